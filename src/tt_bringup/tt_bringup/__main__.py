@@ -1,0 +1,3 @@
+from tt_bringup.cli import main
+
+main()

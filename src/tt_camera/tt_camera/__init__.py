@@ -1,0 +1,1 @@
+"""Picture sources and table calibration."""

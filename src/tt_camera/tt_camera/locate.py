@@ -1,0 +1,56 @@
+"""Settles the calibration from what the user gave: a table file, corners, or only pictures."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from tt_camera.finder import find_table, with_corners
+from tt_camera.lens import read_lens
+from tt_camera.settings import TableSettings
+from tt_core.calibration import Calibration, Lens, parse_corners
+from tt_core.errors import InputError
+from tt_core.frame import Frame
+from tt_core.pose import anticlockwise
+
+
+def check(settings: TableSettings) -> None:
+    """Refuse what is wrong whatever the picture."""
+    if settings.file and settings.corners:
+        raise InputError("give the table's corners or a table file, not both")
+    if settings.file:
+        _ = Calibration.load(Path(settings.file)).camera
+    if settings.corners:
+        anticlockwise(np.array(parse_corners(settings.corners)))
+
+
+def locate(
+    settings: TableSettings,
+    size: tuple[int, int],
+    frames: Iterable[Frame] | None,
+    stored: Calibration | None = None,
+    lens: Lens | None = None,
+) -> Calibration:
+    """`stored` and `lens` came with the input, and give way to the settings."""
+    check(settings)
+    side = settings.launcher_side or None
+    if settings.camera_info:
+        lens = read_lens(Path(settings.camera_info), size)
+    if settings.file:
+        stored = Calibration.load(Path(settings.file))
+    if settings.corners:
+        table = with_corners(
+            np.array(parse_corners(settings.corners)), size, next(iter(frames or []), None), side, lens
+        )
+    elif stored:
+        stored = stored.for_size(size)
+        lens = lens if settings.camera_info else stored.lens or lens
+        table = Calibration(
+            size=size, corners=stored.corners, launcher_side=side or stored.launcher_side, lens=lens
+        )
+    elif frames is None:
+        raise InputError("a detections file shows no table: give --corners or --table")
+    else:
+        table = find_table(frames, side, lens)
+    _ = table.camera  # refuses impossible corners
+    return table

@@ -1,0 +1,123 @@
+"""The table node: finds the table or is told where it is, publishes it and watches for bumps."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+from sensor_msgs.msg import CameraInfo, CompressedImage
+
+from tt_camera import locate
+from tt_camera.bump import BumpGuard
+from tt_camera.finder import PICTURES
+from tt_camera.lens import lens_of
+from tt_camera.settings import TableSettings
+from tt_core.calibration import Calibration, table_of
+from tt_core.errors import InputError, explain
+from tt_core.frame import Frame
+from tt_core.images import to_bgr
+from tt_core.ros import convert, qos
+from tt_core.ros.node import TableNode, run_node
+from tt_core.stamps import seconds
+from tt_msgs.msg import Table
+from tt_msgs.srv import SetTable
+
+LOST = "the camera has moved and the table cannot be found again"
+
+
+class TableFinderNode(TableNode):
+    def __init__(self) -> None:
+        super().__init__("table")
+        self._settings = self.read_settings(TableSettings)
+        locate.check(self._settings)
+        self._publisher = self.create_publisher(Table, "table", qos.LATCHED)
+        self._guard: BumpGuard | None = None
+        self._frames: deque[Frame] = deque(maxlen=PICTURES)
+        self._info: Any = None
+        self._problem = "looking for the table"
+        if self._settings.known:
+            self._use(Calibration.model_validate_json(self._settings.known))
+        self._info_subscription = self.create_subscription(
+            CameraInfo, "camera_info", self._on_info, qos.ANY_PICTURES
+        )
+        self.create_subscription(CompressedImage, "snapshot/compressed", self._on_snapshot, qos.ANY_PICTURES)
+        self.create_service(SetTable, "set_table", self._on_set_table)
+        self.create_subscription(Table, "recorded_table", self._on_recorded, qos.LATCHED)
+        self.every(1.0, lambda: self.report(self._problem))
+
+    def _on_info(self, message: CameraInfo) -> None:
+        self._info = message if message.k[0] > 0 and len(message.d) else None
+        self.destroy_subscription(self._info_subscription)
+
+    def _on_recorded(self, message: Table) -> None:
+        if table := table_of(message):
+            self._use(table)
+
+    def _on_snapshot(self, message: CompressedImage) -> None:
+        frame = Frame.from_bgr(0, seconds(message.header.stamp), to_bgr(message))
+        if self._frames and self._frames[-1].size != frame.size:
+            self._frames.clear()
+        self._frames.append(frame)
+        if self._guard is None:
+            self._find(frame)
+        elif self._guard.table.for_size(frame.size) is not self._guard.table:
+            self._use(self._guard.table.for_size(frame.size))
+        elif self._guard.update(frame):
+            self.get_logger().warning(LOST if self._guard.lost else "the camera moved; following the table")
+            self._publish(None if self._guard.lost else self._guard.table, LOST)
+
+    def _find(self, frame: Frame) -> None:
+        given = bool(self._settings.file or self._settings.corners)
+        if not given and len(self._frames) < 2:
+            return
+        info, lens = self._info, None
+        if info:
+            lens = lens_of(
+                list(info.k), list(info.d), info.distortion_model, (info.width, info.height), frame.size
+            )
+        try:
+            self._use(locate.locate(self._settings, frame.size, list(self._frames), lens=lens))
+        except InputError as error:
+            if given:
+                raise
+            if str(error) != self._problem:
+                self.get_logger().warning(str(error))
+            self._publish(None, str(error))
+
+    def _on_set_table(self, request: SetTable.Request, response: SetTable.Response) -> SetTable.Response:
+        try:
+            if not self._frames:
+                raise InputError("there is no picture yet")
+            lens = self._guard.table.lens if self._guard else None
+            corners = np.reshape(request.corners, (4, 2)).tolist()
+            table = Calibration(
+                size=self._frames[-1].size, corners=corners, launcher_side=request.launcher_side, lens=lens
+            )
+            _ = table.camera
+            self._use(table)
+            response.success = True
+        except InputError as error:
+            response.message = str(error)
+        except ValidationError as error:
+            response.message = explain(error)
+        return response
+
+    def _use(self, table: Calibration) -> None:
+        self._guard = BumpGuard(table)
+        self._publish(table, "")
+
+    def _publish(self, table: Calibration | None, problem: str) -> None:
+        self._problem = "" if table else problem
+        message = convert.table_message(table) if table else Table(problem=problem)
+        message.header = convert.header(
+            self._frames[-1].time_s if self._frames else 0.0, convert.CAMERA_FRAME
+        )
+        self._publisher.publish(message)
+
+
+def main() -> None:
+    run_node(TableFinderNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Data types, geometry and physics that every other package shares."""

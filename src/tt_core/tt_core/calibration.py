@@ -1,0 +1,140 @@
+"""Where the table is in the picture, and the file that stores it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+
+from tt_core.camera import Camera
+from tt_core.errors import InputError
+from tt_core.files import read_model, write_model
+from tt_core.pose import orient
+from tt_core.table import Floats, Side
+
+LOWEST_VIEW_DEG = 4.0
+PLACEMENT_ADVICE = (
+    "put the camera 2 to 4 m from the side of the table and at least 0.7 m above its surface, "
+    "with the whole table in view"
+)
+
+
+class Lens(BaseModel):
+    """The numbers of a `camera_info` calibration."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    matrix: Annotated[tuple[float, ...], Field(min_length=9, max_length=9)]
+    distortion: tuple[float, ...] = (0.0,) * 5
+    fisheye: bool = False
+
+    @property
+    def intrinsics(self) -> Floats:
+        return np.reshape(self.matrix, (3, 3))
+
+    def scaled(self, factor: float) -> "Lens":
+        matrix = _zoom(factor) @ self.intrinsics
+        return self.model_copy(update={"matrix": tuple(matrix.ravel().tolist())})
+
+    def undistort(self, pixels: Floats) -> Floats:
+        given = pixels.reshape(-1, 1, 2).astype(float), self.intrinsics, np.array(self.distortion)
+        straighten = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        return np.asarray(straighten(*given, P=self.intrinsics), float).reshape(pixels.shape)
+
+    def distort(self, pixels: Floats) -> Floats:
+        flat = pixels.reshape(-1, 2)
+        rays = np.column_stack([flat, np.ones(len(flat))]) @ np.linalg.inv(self.intrinsics).T
+        project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+        bent = project(rays[:, None], np.zeros(3), np.zeros(3), self.intrinsics, np.array(self.distortion))
+        return np.asarray(bent[0], float).reshape(pixels.shape)
+
+
+def _zoom(factor: float) -> Floats:
+    """Maps pixels to those of the same picture at `factor` times the size."""
+    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
+
+
+class Calibration(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    format_version: Literal[1] = 1
+    size: tuple[PositiveInt, PositiveInt]
+    corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=4, max_length=4)]
+    launcher_side: Side = "right"
+    lens: Lens | None = None
+
+    @classmethod
+    def load(cls, path: Path) -> "Calibration":
+        return read_model(path, cls, "table file")
+
+    def save(self, path: Path) -> None:
+        write_model(path, self)
+
+    @cached_property
+    def camera(self) -> Camera:
+        """Raises `InputError` for corners that are no table, or one seen too nearly edge-on."""
+        corners = np.array(self.corners)
+        if np.abs(corners).max() > 10 * max(self.size):
+            raise InputError("the corners lie far outside the picture")
+        intrinsics = self.lens.intrinsics if self.lens else None
+        camera, _ = orient(self.undistort(corners), self.launcher_side, self.size, intrinsics)
+        if camera.elevation_deg < LOWEST_VIEW_DEG:
+            raise InputError(
+                f"the table is seen too nearly edge-on ({camera.elevation_deg:.1f} degrees) "
+                f"to place a bounce: {PLACEMENT_ADVICE}"
+            )
+        return camera
+
+    def undistort(self, pixels: Floats) -> Floats:
+        """From pixels of the picture to pixels of `camera`."""
+        return self.lens.undistort(pixels) if self.lens and pixels.size else pixels
+
+    def distort(self, pixels: Floats) -> Floats:
+        return self.lens.distort(pixels) if self.lens and pixels.size else pixels
+
+    def to_picture(self, points_m: Floats) -> Floats:
+        return self.distort(self.camera.project(points_m))
+
+    def for_size(self, size: tuple[int, int]) -> "Calibration":
+        """The same view at another resolution."""
+        if max(abs(a - b) for a, b in zip(size, self.size, strict=True)) <= 1:
+            return self
+        factor = size[0] / self.size[0]
+        if abs(self.size[1] * factor - size[1]) > 2:
+            shapes = ["{}x{}".format(*one) for one in (self.size, size)]
+            raise InputError(f"the table was calibrated at {shapes[0]} but the picture is {shapes[1]}")
+        corners = (np.array(self.corners) + 0.5) * factor - 0.5
+        lens = self.lens.scaled(factor) if self.lens else None
+        return Calibration(size=size, corners=corners.tolist(), launcher_side=self.launcher_side, lens=lens)
+
+
+def parse_corners(text: str) -> tuple[tuple[float, float], ...]:
+    try:
+        numbers = [float(word) for word in text.translate(str.maketrans(",;()[]", " " * 6)).split()]
+    except ValueError:
+        numbers = []
+    if len(numbers) != 8 or not np.isfinite(numbers).all():
+        raise InputError(f"corners must be eight numbers, u,v,u,v,u,v,u,v; got {text!r:.80}")
+    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def table_of(message: Any) -> Calibration | None:
+    """From a `tt_msgs/Table`, live or out of a bag."""
+    if message.problem:
+        return None
+    lens = None
+    if len(message.lens_matrix):
+        lens = Lens(
+            matrix=tuple(message.lens_matrix),
+            distortion=tuple(message.lens_distortion),
+            fisheye=message.lens_fisheye,
+        )
+    size = int(message.size[0]), int(message.size[1])
+    return Calibration(
+        size=size,
+        corners=np.reshape(message.corners, (4, 2)).tolist(),
+        launcher_side=message.launcher_side,
+        lens=lens,
+    )

@@ -1,0 +1,72 @@
+"""A pinhole camera placed in the table frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tt_core.table import BALL_RADIUS_M, Floats
+
+# Where balls in play tend to be. It settles depth until a flight is solved.
+PLAY_CENTRE_M = np.array([0.0, 0.0, 0.25])
+PLAY_SPREAD_M = np.array([1.3, 0.45, 0.4])
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    intrinsics: Floats  # 3x3
+    rotation: Floats  # table frame to optical frame (x right, y down, z ahead)
+    position_m: Floats
+
+    @classmethod
+    def looking_at(
+        cls, position_m: Floats, target_m: Floats, focal_px: float, size: tuple[int, int]
+    ) -> "Camera":
+        ahead = (target_m - position_m) / np.linalg.norm(target_m - position_m)
+        right = np.cross(ahead, [0.0, 0.0, 1.0])
+        right /= np.linalg.norm(right)
+        rotation = np.array([right, np.cross(ahead, right), ahead])
+        return cls(centred_intrinsics(focal_px, size), rotation, position_m)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """3x4, scaled so that its third row gives depth in metres."""
+        return self.intrinsics @ np.column_stack([self.rotation, -self.rotation @ self.position_m])
+
+    @cached_property
+    def _to_ray(self) -> Floats:
+        return self.rotation.T @ np.linalg.inv(self.intrinsics)
+
+    @property
+    def elevation_deg(self) -> float:
+        """How steeply the camera looks down on the table's centre."""
+        return float(np.degrees(np.arcsin(self.position_m[2] / np.linalg.norm(self.position_m))))
+
+    def project(self, points_m: Floats) -> Floats:
+        scaled = points_m @ self.matrix[:, :3].T + self.matrix[:, 3]
+        return scaled[..., :2] / scaled[..., 2:]
+
+    def depth_m(self, points_m: Floats) -> Floats:
+        return points_m @ self.matrix[2, :3] + self.matrix[2, 3]
+
+    def ball_px(self, points_m: Floats) -> Floats:
+        return 2 * BALL_RADIUS_M * self.intrinsics[0, 0] / self.depth_m(points_m)
+
+    def rays(self, pixels: Floats) -> Floats:
+        """Directions through pixels, each long enough to add one metre of depth."""
+        return pixels @ self._to_ray[:, :2].T + self._to_ray[:, 2]
+
+    def on_plane(self, pixels: Floats, z_m: float) -> Floats:
+        rays = self.rays(pixels)
+        return self.position_m + rays * (z_m - self.position_m[2]) / rays[..., 2:]
+
+    def likely_place(self, pixels: Floats) -> Floats:
+        """The point on each pixel's ray where a ball in play most probably is."""
+        rays = self.rays(pixels)
+        scaled = rays / PLAY_SPREAD_M
+        depth = scaled @ ((PLAY_CENTRE_M - self.position_m) / PLAY_SPREAD_M) / (scaled**2).sum(-1)
+        return self.position_m + rays * np.maximum(depth, 0.5)[..., None]
+
+
+def centred_intrinsics(focal_px: float, size: tuple[int, int]) -> Floats:
+    return np.array([[focal_px, 0, (size[0] - 1) / 2], [0, focal_px, (size[1] - 1) / 2], [0, 0, 1]])

@@ -1,0 +1,133 @@
+"""What the stages hand to each other: detections, then flights and contacts, then calls."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from tt_core.table import Floats, Side, Vector
+
+Spin = Literal["top", "back", "flat"]
+Outcome = Literal["valid", "incorrect_landing", "out", "miss"]
+Failure = Literal["net", "long", "wide", "short"]
+Phase = Literal["idle", "aiming", "running", "paused"]  # of a drill
+Cause = Literal["out", "net", "own_half", "not_returned", "service_fault"]
+
+
+@dataclass(frozen=True, slots=True)
+class Detections:
+    frame: int
+    time_s: float
+    boxes: Floats = field(default_factory=lambda: np.empty((0, 5)))  # u, v, width, height, score
+
+
+@dataclass(frozen=True, slots=True)
+class Bounce:
+    """A ball touching the table."""
+
+    ball: int
+    time_s: float
+    x_m: float
+    y_m: float
+    sigma_m: tuple[float, float]  # one standard deviation of x and y
+    seen: bool = True  # False where it was hidden and follows from the flight
+
+
+@dataclass(frozen=True, slots=True)
+class Flight:
+    """One ball in free flight, from one contact or first sighting to the next or the last."""
+
+    ball: int
+    begins: Literal["unknown", "bounce", "hit", "net"]
+    sightings: Floats  # rows of frame, time_s, u, v
+    path: Floats  # rows of time_s, x_m, y_m, z_m from end to end; empty when unsolved
+    velocity_mps: Vector = (0.0, 0.0, 0.0)  # at the start of the path
+    spin: Spin | None = None
+    bounce: Bounce | None = None  # the one that ends it
+    ends_at_net: bool = False
+    # Where a flight that ends in no bounce comes down through the table's plane, if it does.
+    drop_m: tuple[float, float] | None = None
+
+    @property
+    def solved(self) -> bool:
+        return len(self.path) > 0
+
+    @property
+    def start_s(self) -> float:
+        return float(self.path[0, 0] if self.solved else self.sightings[0, 1])
+
+    @property
+    def end_s(self) -> float:
+        return float(self.path[-1, 0] if self.solved else self.sightings[-1, 1])
+
+    @property
+    def is_feed(self) -> bool:
+        """Whether it sets off toward the player, briskly, from the launcher's side of the net."""
+        if not self.solved or self.begins == "net" or self.velocity_mps[0] > -1.5:
+            return False
+        crosses_briskly = self.path[0, 1] > -0.3 and self.velocity_mps[0] < -3.0
+        return bool((self.path[0, 1] > 0.15 or crosses_briskly) and self.path[:, 3].max() > 0.1)
+
+    def places_m(self, times_s: Floats) -> Floats:
+        return np.column_stack([np.interp(times_s, self.path[:, 0], axis) for axis in self.path.T[1:]])
+
+    def at_net(self) -> Floats | None:
+        """The row of `path` at which the ball crosses the plane of the net."""
+        x_m = self.path[:, 1]
+        crossings = np.flatnonzero(x_m[:-1] * x_m[1:] < 0)
+        if not len(crossings):
+            return None
+        before, after = self.path[crossings[0]], self.path[crossings[0] + 1]
+        return before + (after - before) * before[1] / (before[1] - after[1])
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What the tracker concluded from one frame."""
+
+    time_s: float
+    settled_s: float  # no flight still to come starts before this
+    flights: tuple[Flight, ...] = ()
+    interrupted: bool = False  # nothing was seen for a while after `time_s`
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    round: int
+    feed_time_s: float | None
+    outcome: Outcome
+    landing_m: tuple[float, float] | None = None
+    speed_mps: float | None = None
+    time_s: float = 0.0  # of what decided the call
+    feed_landing_m: tuple[float, float] | None = None
+    landing_sigma_m: tuple[float, float] | None = None
+    net_clearance_m: float | None = None
+    spin: Spin | None = None
+    failure: Failure | None = None
+    close_call: bool = False
+    path_m: tuple[Vector, ...] = ()  # the return's flight
+    corrected_from: Outcome | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stroke:
+    """One serve or return in a match."""
+
+    end: Side  # from which it was played
+    time_s: float
+    speed_mps: float | None = None
+    landing_m: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    time_s: float
+    winner: Side
+    cause: Cause | None
+    strokes: tuple[Stroke, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseChange:
+    time_s: float
+    phase: Phase

@@ -1,0 +1,148 @@
+"""Messages to and from the plain types. Every number is cast here: ROS corrupts other kinds."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from std_msgs.msg import Header
+
+from tt_core.calibration import Calibration
+from tt_core.events import Bounce, Detections, Flight, Progress, Shot
+from tt_core.stamps import seconds
+from tt_msgs import msg
+
+TABLE_FRAME, CAMERA_FRAME = "table", "camera"
+
+
+def stamp(time_s: float) -> Time:
+    whole, nanoseconds = divmod(round(max(time_s, 0.0) * 1e9), 10**9)
+    return Time(sec=whole, nanosec=nanoseconds)
+
+
+def header(time_s: float, frame: str = TABLE_FRAME) -> Header:
+    return Header(stamp=stamp(time_s), frame_id=frame)
+
+
+def floats(values: Iterable[float]) -> list[float]:
+    return [float(value) for value in values]
+
+
+def detections_message(detections: Detections, frame_header: Header) -> msg.DetectionArray:
+    names = ("u", "v", "width", "height", "score")
+    boxes = [msg.Detection(**dict(zip(names, floats(box), strict=True))) for box in detections.boxes]
+    return msg.DetectionArray(
+        header=frame_header, frame=detections.frame, time_s=float(detections.time_s), detections=boxes
+    )
+
+
+def detections_of(message: msg.DetectionArray, origin_s: float = 0.0) -> Detections:
+    boxes = [(one.u, one.v, one.width, one.height, one.score) for one in message.detections]
+    return Detections(message.frame, message.time_s - origin_s, np.array(boxes).reshape(-1, 5))
+
+
+def bounce_message(bounce: Bounce) -> msg.Bounce:
+    return msg.Bounce(
+        header=header(bounce.time_s),
+        ball=bounce.ball,
+        x_m=float(bounce.x_m),
+        y_m=float(bounce.y_m),
+        sigma_m=floats(bounce.sigma_m),
+        seen=bounce.seen,
+    )
+
+
+def _flight_message(flight: Flight) -> msg.Trajectory:
+    return msg.Trajectory(
+        ball=flight.ball,
+        begins=flight.begins,
+        sightings=array("d", flight.sightings.ravel()),
+        path=array("d", flight.path.ravel()),
+        velocity_mps=floats(flight.velocity_mps),
+        spin=flight.spin or "",
+        bounce=[bounce_message(flight.bounce)] if flight.bounce else [],
+        ends_at_net=flight.ends_at_net,
+        drop_m=floats(flight.drop_m or ()),
+    )
+
+
+def _flight_of(message: Any, origin_s: float) -> Flight:
+    bounce = None
+    for one in message.bounce:
+        sigma_m = float(one.sigma_m[0]), float(one.sigma_m[1])
+        bounce = Bounce(one.ball, seconds(one.header.stamp) - origin_s, one.x_m, one.y_m, sigma_m, one.seen)
+    vx, vy, vz = floats(message.velocity_mps)
+    return Flight(
+        message.ball,
+        message.begins,
+        np.reshape(message.sightings, (-1, 4)) - [0, origin_s, 0, 0],
+        np.reshape(message.path, (-1, 4)) - [origin_s, 0, 0, 0],
+        (vx, vy, vz),
+        message.spin or None,
+        bounce,
+        message.ends_at_net,
+        (message.drop_m[0], message.drop_m[1]) if message.drop_m else None,
+    )
+
+
+def progress_message(progress: Progress, frame_stamp: Time) -> msg.TrajectoryArray:
+    return msg.TrajectoryArray(
+        header=Header(stamp=frame_stamp, frame_id=TABLE_FRAME),
+        time_s=float(progress.time_s),
+        settled_s=float(progress.settled_s),
+        interrupted=progress.interrupted,
+        trajectories=[_flight_message(flight) for flight in progress.flights],
+    )
+
+
+def progress_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> Progress:
+    flights = tuple(_flight_of(one, origin_s) for one in message.trajectories)
+    return Progress(message.time_s - origin_s, message.settled_s - origin_s, flights, message.interrupted)
+
+
+def shot_message(shot: Shot, index: int, origin_s: float) -> msg.Shot:
+    unknown = (math.nan, math.nan)
+    return msg.Shot(
+        header=header(shot.time_s + origin_s),
+        index=index,
+        round=shot.round,
+        feed_time=stamp((shot.feed_time_s or 0.0) + origin_s),
+        outcome=shot.outcome,
+        failure=shot.failure or "",
+        landing_m=floats(shot.landing_m or unknown),
+        landing_sigma_m=floats(shot.landing_sigma_m or unknown),
+        feed_landing_m=floats(shot.feed_landing_m or unknown),
+        speed_mps=float(math.nan if shot.speed_mps is None else shot.speed_mps),
+        net_clearance_m=float(math.nan if shot.net_clearance_m is None else shot.net_clearance_m),
+        spin=shot.spin or "",
+        close_call=bool(shot.close_call),
+        corrected_from=shot.corrected_from or "",
+    )
+
+
+def shot_of(message: Any) -> Shot:
+    x_m, y_m = floats(message.landing_m)
+    return Shot(
+        message.round,
+        seconds(message.feed_time),
+        message.outcome,
+        None if math.isnan(x_m) else (x_m, y_m),
+        None if math.isnan(message.speed_mps) else message.speed_mps,
+        seconds(message.header.stamp),
+        spin=message.spin or None,
+        failure=message.failure or None,
+        close_call=message.close_call,
+        corrected_from=message.corrected_from or None,
+    )
+
+
+def table_message(table: Calibration) -> msg.Table:
+    message = msg.Table(
+        size=list(table.size), corners=floats(np.ravel(table.corners)), launcher_side=table.launcher_side
+    )
+    if lens := table.lens:
+        message.lens_matrix, message.lens_distortion = floats(lens.matrix), floats(lens.distortion)
+        message.lens_fisheye = lens.fisheye
+    return message

@@ -1,0 +1,94 @@
+"""The base of every node, and its `main`."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import cv2
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from pydantic import ValidationError
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
+from tt_core.settings import Settings
+
+Chosen = TypeVar("Chosen", bound=Settings)
+
+
+class TableNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.done = False
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # runs when simulated time does not
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+
+    def read_settings(self, model: type[Chosen]) -> Chosen:
+        """Declare each field as a read-only parameter, and validate what was given."""
+        values = {}
+        for name, default in model().model_dump(mode="json").items():
+            about = model.model_fields[name].description or ""
+            descriptor = ParameterDescriptor(description=about, read_only=True, dynamic_typing=True)
+            values[name] = self.declare_parameter(name, default, descriptor).value
+        try:
+            return model.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"bad parameter: {explain(error)}") from None
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        self.create_timer(period_s, callback, clock=self._steady)
+
+    def report(self, problem: str, **values: object) -> None:
+        """Publish this node's health; an empty `problem` is good health."""
+        status = DiagnosticStatus(name=self.get_fully_qualified_name(), hardware_id=self.get_namespace())
+        status.level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
+        status.message = problem or "OK"
+        status.values = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(message)
+
+    def step(self, executor: SingleThreadedExecutor) -> None:
+        """One turn of the main loop."""
+        executor.spin_once(timeout_sec=0.2)
+
+    def drain(self) -> None:
+        """Handle what has already arrived."""
+        deadline = time.monotonic() + 0.5
+        while self.executor and time.monotonic() < deadline:
+            self.executor.spin_once(timeout_sec=0.05)
+
+    def close(self) -> None:
+        """Runs however the node ends, short of SIGKILL."""
+
+
+def run_node(make: Callable[[], TableNode]) -> None:
+    cv2.setNumThreads(1)  # the graph's processes already share the cores
+    ending: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: ending.append(received))
+    # A node must not outlive the graph that started it, even one that was killed.
+    parent = os.environ.get("TT_GRAPH_PID")
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            while not (ending or node.done or (parent and str(os.getppid()) != parent)):
+                node.step(executor)
+        finally:
+            node.close()
+            node.destroy_node()
+    except (InputError, OSError) as error:
+        print(one_line(error), file=sys.stderr)
+        sys.exit(INPUT_ERROR_STATUS)
+    finally:
+        rclpy.try_shutdown()

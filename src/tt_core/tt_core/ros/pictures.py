@@ -1,0 +1,161 @@
+"""Publishing and receiving pictures."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from tt_core.calibration import Lens
+from tt_core.frame import Pixels
+from tt_core.images import LARGEST_SIDE_PX, no_wider_than, to_jpeg
+from tt_core.ros import convert, qos
+from tt_core.ros.node import TableNode
+from tt_core.settings import SourceSettings
+from tt_core.stamps import seconds
+from tt_msgs.msg import DetectionArray, Table
+
+IN_FLIGHT = 3
+PATIENCE_S = 3.0
+
+
+def image_message(picture: Pixels, header: Header) -> Image:
+    height, width = picture.shape[:2]
+    message = Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width)
+    message.data.frombytes(picture.data.cast("B"))
+    return message
+
+
+def jpeg_message(picture: Pixels, header: Header) -> CompressedImage:
+    message = CompressedImage(header=header, format="bgr8; jpeg compressed bgr8")
+    message.data.frombytes(to_jpeg(picture))
+    return message
+
+
+class PictureSubscription:
+    """Subscribes to `image_raw`, raw or compressed, as reliably as its publisher allows."""
+
+    def __init__(self, node: TableNode, callback: Callable[[Any], None], depth: int) -> None:
+        self._node, self._callback, self._depth = node, callback, depth
+        self._subscription: Any = None
+        self._kind: tuple[str, type, ReliabilityPolicy] | None = None
+        node.every(0.25, self._match)
+
+    def _match(self) -> None:
+        base = self._node.resolve_topic_name("image_raw")
+        for topic in (base, f"{base}/compressed"):
+            if offers := self._node.get_publishers_info_by_topic(topic):
+                message = CompressedImage if offers[0].topic_type.endswith("CompressedImage") else Image
+                reliable = all(
+                    offer.qos_profile.reliability == ReliabilityPolicy.RELIABLE for offer in offers
+                )
+                kind = (
+                    topic,
+                    message,
+                    ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+                )
+                if kind != self._kind:
+                    if self._subscription:
+                        self._node.destroy_subscription(self._subscription)
+                    profile = QoSProfile(depth=self._depth, reliability=kind[2])
+                    self._subscription = self._node.create_subscription(
+                        message, topic, self._callback, profile
+                    )
+                    self._kind = kind
+                return
+
+
+class SourceNode(TableNode):
+    """A node that publishes pictures. A recording or a simulation can wait for the detector."""
+
+    def start_source(self, settings: SourceSettings) -> None:
+        self._compressed, self._listeners = settings.compressed, set(settings.wait_for.split())
+        kind, topic = (CompressedImage, "image_raw/compressed") if self._compressed else (Image, "image_raw")
+        self._images = self.create_publisher(kind, topic, qos.PICTURES)
+        self._info = self.create_publisher(CameraInfo, "camera_info", qos.PICTURES)
+        self._ended = self.create_publisher(Header, "source_ended", qos.LATCHED)
+        self._unanswered: list[float] = []
+        self._answered_s = time.monotonic()
+        self._due_s: float | None = None
+        self._last_s = 0.0
+        self.has_table = False
+
+    def follow_detector(self) -> None:
+        self.create_subscription(DetectionArray, "detections", self._on_answer, qos.EVENTS)
+        self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
+
+    def _on_answer(self, message: DetectionArray) -> None:
+        self._answered_s = time.monotonic()
+        answered_s = seconds(message.header.stamp) + 1e-5
+        self._unanswered = [time_s for time_s in self._unanswered if time_s > answered_s]
+
+    def _on_table(self, message: Table) -> None:
+        self.has_table |= not message.problem
+
+    def is_heard(self) -> bool:
+        subscribers = self.get_subscriptions_info_by_topic(self._images.topic_name)
+        known = self._listeners <= {subscriber.node_name for subscriber in subscribers}
+        return known and self._images.get_subscription_count() >= len(subscribers)
+
+    def has_room(self, most: int = IN_FLIGHT) -> bool:
+        """Whether the detector has answered enough of the frames sent, or has gone away and come back."""
+        if (
+            len(self._unanswered) >= most
+            and time.monotonic() - self._answered_s > PATIENCE_S
+            and self.is_heard()
+        ):
+            self._unanswered.clear()
+        return len(self._unanswered) < most
+
+    def may_send(
+        self, executor: SingleThreadedExecutor, time_s: float, rate: float, lossless: bool = True
+    ) -> bool:
+        """Spin a little. True when the frame of `time_s` is due at this playback rate and has room."""
+        if self._due_s is None:
+            executor.spin_once(timeout_sec=0.1)
+            if not self.is_heard():
+                return False
+            self._due_s = self._answered_s = time.monotonic()
+            self._last_s = time_s
+        due_s = self._due_s + (min(time_s - self._last_s, 1.0) / rate if rate else 0.0)
+        blocked = lossless and not self.has_room()
+        if blocked or due_s > time.monotonic():
+            executor.spin_once(timeout_sec=0.05 if blocked else max(due_s - time.monotonic(), 0.0))
+            return False
+        # Time lost to waiting is not made up for.
+        self._due_s, self._last_s = max(due_s, time.monotonic() - 0.05), time_s
+        if not self._unanswered:
+            self._answered_s = time.monotonic()
+        self._unanswered += [time_s] if lossless else []
+        return True
+
+    def send(self, picture: Pixels, time_s: float, lens: Lens | None = None) -> None:
+        width = picture.shape[1]
+        picture = no_wider_than(picture, LARGEST_SIDE_PX)
+        header = convert.header(time_s, convert.CAMERA_FRAME)
+        self._images.publish((jpeg_message if self._compressed else image_message)(picture, header))
+        if self._info.get_subscription_count():
+            info = CameraInfo(header=header, height=picture.shape[0], width=picture.shape[1])
+            if lens:  # all zeros is the convention for an uncalibrated camera
+                lens = lens.scaled(picture.shape[1] / width)
+                k = convert.floats(lens.matrix)
+                info.k, info.d = k, convert.floats(lens.distortion)
+                info.r, info.p = (
+                    [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+                    [*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0],
+                )
+                rational = len(lens.distortion) == 8
+                info.distortion_model = (
+                    "equidistant" if lens.fisheye else "rational_polynomial" if rational else "plumb_bob"
+                )
+            self._info.publish(info)
+
+    def announce_end(self, executor: SingleThreadedExecutor) -> bool:
+        """Spin a little. True once every frame is answered and the end has been announced."""
+        executor.spin_once(timeout_sec=0.05)
+        if answered := self.has_room(1):
+            self._ended.publish(convert.header(self._last_s))
+        return answered

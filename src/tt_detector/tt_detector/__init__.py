@@ -1,0 +1,1 @@
+"""Finds balls: motion proposes crops and a narrow YOLOv7 judges them."""

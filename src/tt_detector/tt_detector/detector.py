@@ -1,0 +1,93 @@
+"""Frames in, ball detections out."""
+
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from tt_core.calibration import Calibration
+from tt_core.events import Detections
+from tt_core.frame import Frame
+from tt_core.table import Floats
+from tt_detector import boxes, crops, motion, runtime
+from tt_detector.leads import Leads
+from tt_detector.official import OfficialDetector
+from tt_detector.settings import DetectorSettings
+from tt_detector.watch import Watch
+
+MOST_BLOBS = 32
+FEWEST_CROPS = 3
+EXPECTED_DISCOUNT = 0.4  # of the lowest score, for a ball that is where it was predicted
+
+
+class Detector(Protocol):
+    def update(self, frame: Frame) -> Detections: ...
+
+
+class CropDetector:
+    """Motion and recent balls propose crops, and `judge` says which hold a ball."""
+
+    def __init__(
+        self, calibration: Calibration, settings: DetectorSettings, judge: runtime.Judge | None
+    ) -> None:
+        self._settings, self._judge = settings, judge
+        self._watch = Watch(calibration)
+        self._leads = Leads()
+        self._time_s = 0.0
+
+    def update(self, frame: Frame) -> Detections:
+        time_s, planes = self._watch.update(frame)
+        interval_s, self._time_s = min(time_s - self._time_s, 0.05), time_s
+        if not planes:
+            return Detections(frame.index, time_s)
+        blobs = motion.blobs(motion.change_map(*planes), MOST_BLOBS)
+        budget = max(round(self._settings.crops_per_s * interval_s), FEWEST_CROPS)
+        if self._judge is None:
+            found = self._ball_sized(blobs[:budget])
+        elif proposed := self._leads.propose(time_s, blobs, budget):
+            candidates = np.array(proposed)
+            places = crops.windows(candidates, self._watch.ball_px_at(candidates[:, :2]))
+            rows = self._judge(crops.cut(planes[0], planes[1], planes[2], places))
+            found = boxes.merge(rows, places, self._settings.min_score * EXPECTED_DISCOUNT)
+            found = self._leads.update(time_s, found, self._watch.ball_px, self._settings.min_score)
+        else:
+            return Detections(frame.index, time_s)
+        # Rounded as detections.csv is, so that analysing that file gives the same calls.
+        return Detections(frame.index, round(time_s, 6), self._watch.to_picture(found).round(3))
+
+    def _ball_sized(self, blobs: Floats) -> Floats:
+        """What motion alone would call a ball: the yardstick for the network."""
+        thickness = blobs[:, 2:].min(1) / self._watch.ball_px_at(blobs[:, :2])
+        kept = blobs[(thickness > 0.5) & (thickness < 3)]
+        return np.column_stack([kept, np.full(len(kept), 0.5)])
+
+
+class Model:
+    """A loaded network, from which a detector is made for each calibration."""
+
+    def __init__(self, settings: DetectorSettings) -> None:
+        self._settings = settings
+        self._official: OfficialDetector | None = None
+        self._judge: runtime.Judge | None = None
+        if settings.model == "motion":
+            return
+        path = Path(settings.model).expanduser() if settings.model else runtime.SHIPPED_MODEL
+        session = runtime.open_model(path, settings.device)
+        if not runtime.judges_crops(session):
+            self._official = OfficialDetector(session, settings, path.stat().st_size)
+        elif settings.device == "cuda":
+            self._judge = runtime.torch_judge(path, "cuda")
+        else:
+            self._judge = runtime.onnx_judge(session)
+
+    def detector(self, calibration: Calibration) -> Detector:
+        return self._official or CropDetector(calibration, self._settings, self._judge)
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels now, and not on a live frame."""
+        corners = ((60.0, 60.0), (260.0, 60.0), (290.0, 130.0), (30.0, 130.0))
+        detector = self.detector(Calibration(size=(320, 180), corners=corners))
+        for index in range(1 if self._official else 4):
+            picture = np.zeros((180, 320, 3), np.uint8)
+            picture[80:84, 100 + 20 * index : 104 + 20 * index] = 255
+            detector.update(Frame.from_bgr(index, index / 25, picture))

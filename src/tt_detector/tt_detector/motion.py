@@ -1,0 +1,135 @@
+"""Small things that have just moved: the places worth showing to the network."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tt_core.frame import Frame, Pixels
+from tt_core.kernel import kernel
+from tt_core.table import Floats
+
+MAX_WORKING_BALL_PX = 9.0
+FAINTEST_CHANGE = 5  # grey levels
+LONGEST_STREAK_CELLS = 20  # either way from its brightest cell
+
+
+class Planes(NamedTuple):
+    """The watched part of a frame, halved until a ball is a few pixels wide."""
+
+    luma: Pixels
+    blue: Pixels
+    red: Pixels
+    coarse: Pixels  # luma at the chroma's size; one of its pixels is a "cell"
+
+
+def halvings_for(ball_px: float) -> int:
+    return max(0, int(np.ceil(np.log2(ball_px / MAX_WORKING_BALL_PX))))
+
+
+def halve(plane: Pixels) -> Pixels:
+    size = (plane.shape[1] // 2, plane.shape[0] // 2)
+    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+
+
+def reduce(frame: Frame, box: tuple[int, int, int, int], halvings: int) -> Planes:
+    """Cut out `box` (left, top, right, bottom; multiples of 2 << halvings) and shrink it."""
+    left, top, right, bottom = box
+    chroma = np.s_[top // 2 : bottom // 2, left // 2 : right // 2]
+    planes = [frame.luma[top:bottom, left:right], frame.blue[chroma], frame.red[chroma]]
+    for _ in range(halvings):
+        planes = [halve(plane) for plane in planes]
+    luma, blue, red = (np.ascontiguousarray(plane) for plane in planes)
+    return Planes(luma, blue, red, halve(luma))
+
+
+def change_map(now: Planes, before: Planes, earlier: Planes) -> Pixels:
+    """How much each cell differs from both older frames, which leaves out where the ball was."""
+    older = before.coarse, earlier.coarse
+    brighter = cv2.subtract(now.coarse, cv2.max(*older))
+    darker = cv2.subtract(cv2.min(*older), now.coarse)
+    # An orange ball can be exactly as bright as what is behind it.
+    yellower = cv2.subtract(cv2.min(before.blue, earlier.blue), now.blue)
+    return cv2.max(cv2.addWeighted(brighter, 1.0, darker, 0.5, 0.0), yellower)
+
+
+@kernel
+def _peaks(change: Pixels, floor: int) -> Floats:
+    """Local maxima as rows of (row, column, how far it stands above its surroundings)."""
+    height, width = change.shape
+    found = np.empty((4096, 3))
+    count = 0
+    for row in range(1, height - 1):
+        line = change[row]
+        highest = np.uint8(0)
+        for column in range(width):
+            highest = max(highest, line[column])
+        if highest < floor:
+            continue
+        for column in range(1, width - 1):
+            peak = line[column]
+            if peak < floor or peak <= line[column - 1] or peak < line[column + 1]:
+                continue
+            is_peak, centre = True, 0.0
+            for step in range(-1, 2):
+                above, below = change[row - 1, column + step], change[row + 1, column + step]
+                is_peak &= peak > above and peak >= below
+                centre += float(above) + float(below) + float(line[column + step])
+            if not is_peak:
+                continue
+            ring = 0.0
+            for radius in (4, 7):
+                top, bottom = max(row - radius, 0), min(row + radius, height - 1)
+                left, right = max(column - radius, 0), min(column + radius, width - 1)
+                for across in range(left, right + 1):
+                    ring += float(change[top, across]) + float(change[bottom, across])
+                for down in range(top, bottom + 1):
+                    ring += float(change[down, left]) + float(change[down, right])
+            strength = (peak + centre / 9) / 2
+            contrast = strength / (ring / 96 + 1.5)
+            if contrast > 1.6 and count < len(found):
+                found[count, 0], found[count, 1], found[count, 2] = row, column, contrast
+                count += 1
+    return found[:count]
+
+
+@kernel
+def _grow(change: Pixels, peaks: Floats, most: int) -> Floats:
+    """Flood each peak to 45% of its height; a peak inside an earlier blob is part of that."""
+    height, width = change.shape
+    reach = LONGEST_STREAK_CELLS
+    taken = np.zeros((height, width), np.bool_)
+    queue = np.empty(((2 * reach + 1) ** 2, 2), np.int64)
+    found = np.empty((most, 4))
+    count = 0
+    for index in range(len(peaks)):
+        row, column = int(peaks[index, 0]), int(peaks[index, 1])
+        if count == most:
+            break
+        if taken[row, column]:
+            continue
+        level = max(0.45 * change[row, column], 3.0)
+        top, bottom, left, right = row, row, column, column
+        queue[0, 0], queue[0, 1] = row, column
+        taken[row, column] = True
+        done, queued = 0, 1
+        while done < queued:
+            y, x = queue[done, 0], queue[done, 1]
+            done += 1
+            top, bottom, left, right = min(top, y), max(bottom, y), min(left, x), max(right, x)
+            for near_y in range(max(y - 1, row - reach, 0), min(y + 2, row + reach, height)):
+                for near_x in range(max(x - 1, column - reach, 0), min(x + 2, column + reach, width)):
+                    if not taken[near_y, near_x] and change[near_y, near_x] >= level:
+                        taken[near_y, near_x] = True
+                        queue[queued, 0], queue[queued, 1] = near_y, near_x
+                        queued += 1
+        found[count, 0], found[count, 1] = left + right + 0.5, top + bottom + 0.5
+        found[count, 2], found[count, 3] = 2 * (right - left + 1), 2 * (bottom - top + 1)
+        count += 1
+    return found[:count]
+
+
+def blobs(change: Pixels, most: int) -> Floats:
+    """Rows of (u, v, width, height) in working pixels, the most isolated first."""
+    peaks = _peaks(change, FAINTEST_CHANGE)
+    return _grow(change, peaks[np.argsort(-peaks[:, 2], kind="stable")], most)

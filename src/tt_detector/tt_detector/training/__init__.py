@@ -1,0 +1,1 @@
+"""Everything that needs PyTorch or makes training data. A default run imports none of it."""

@@ -1,0 +1,1 @@
+"""Drives a ball launcher over a serial port."""

@@ -1,0 +1,1 @@
+"""Calls shots, keeps score and stores the session."""

@@ -1,0 +1,40 @@
+"""The rules that can be changed."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from tt_core.settings import Settings
+
+
+class Rules(Settings):
+    mode: Literal["drill", "match"] = Field(
+        "drill", description="`drill`: a player against a launcher. `match`: two players."
+    )
+    feeds_per_round: int = Field(
+        4, ge=1, le=100, description="Valid shots in a row of feeds that win a point."
+    )
+    rounds: int = Field(7, ge=1, le=10_000, description="Rounds in a game.")
+    best_of: int = Field(5, ge=1, le=99, description="Games in a match; an odd number.")
+    player: str = Field(
+        "Player", max_length=80, description="The player's name. In a match, who starts at the player's end."
+    )
+    opponent: str = Field(
+        "Opponent", max_length=80, description="In a match, who starts at the launcher's end."
+    )
+
+    @field_validator("best_of")
+    @classmethod
+    def _odd(cls, games: int) -> int:
+        if games % 2 == 0:
+            raise ValueError("must be an odd number")
+        return games
+
+
+class ScoringSettings(Rules):
+    out: str = Field("session", description="The output folder. A session already there is carried on.")
+    source: str = Field("", description="What the report names as the session's source.")
+    exit_when_over: bool = Field(
+        False, description="End the graph when the game, the match or the source ends."
+    )
+    endless: bool = Field(False, description="Score every round, as in a recording, instead of one game.")

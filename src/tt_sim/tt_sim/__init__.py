@@ -1,0 +1,1 @@
+"""A simulated table, player, camera and launcher."""

@@ -1,0 +1,1 @@
+"""Turns detections into 3D flights, bounces, hits and net contacts."""

@@ -1,0 +1,71 @@
+"""The tracker node: `detections` in; `trajectories` and `bounces` out."""
+
+from builtin_interfaces.msg import Time
+
+from tt_core.calibration import table_of
+from tt_core.events import Progress
+from tt_core.ros import convert, qos
+from tt_core.ros.node import TableNode, run_node
+from tt_msgs.msg import Bounce, DetectionArray, Table, TrajectoryArray
+from tt_tracker.settings import TrackerSettings
+from tt_tracker.tracker import Tracker, warm_up
+
+QUIET_S = 0.1  # between messages that carry no flight
+
+
+class TrackerNode(TableNode):
+    def __init__(self) -> None:
+        super().__init__("tracker")
+        self._settings = self.read_settings(TrackerSettings)
+        warm_up()
+        self._tracker: Tracker | None = None
+        self._next_ball = 1
+        self._frame_stamp = Time()
+        self._sent_s: float | None = None
+        self._trajectories = self.create_publisher(TrajectoryArray, "trajectories", qos.JOURNAL)
+        self._bounces = self.create_publisher(Bounce, "bounces", qos.EVENTS)
+        self._listening = False
+        self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
+
+    def _on_table(self, message: Table) -> None:
+        if self._tracker:
+            self._publish(self._tracker.finish())
+            self._next_ball = self._tracker.next_ball()
+        table = table_of(message)
+        self._tracker = Tracker(table, self._settings, self._next_ball) if table else None
+        if not self._listening:  # only now, so that the detections kept for latecomers are not wasted
+            self._listening = True
+            self.create_subscription(DetectionArray, "detections", self._on_detections, qos.JOURNAL)
+
+    def _on_detections(self, message: DetectionArray) -> None:
+        self._frame_stamp = message.header.stamp
+        nothing = Progress(message.time_s, message.time_s, interrupted=True)
+        if message.last:
+            self._publish(self._tracker.finish() if self._tracker else nothing, last=True)
+        elif self._tracker and not message.blind:
+            if self._sent_s is None:  # after a restart, balls have new numbers
+                self._publish(nothing)
+            progress = self._tracker.update(convert.detections_of(message))
+            if (
+                progress.flights
+                or progress.interrupted
+                or abs(progress.time_s - (self._sent_s or 0)) >= QUIET_S
+            ):
+                self._publish(progress)
+
+    def _publish(self, progress: Progress, last: bool = False) -> None:
+        self._sent_s = progress.time_s
+        message = convert.progress_message(progress, self._frame_stamp)
+        message.last = last
+        self._trajectories.publish(message)
+        for flight in message.trajectories:
+            for bounce in flight.bounce:
+                self._bounces.publish(bounce)
+
+
+def main() -> None:
+    run_node(TrackerNode)
+
+
+if __name__ == "__main__":
+    main()

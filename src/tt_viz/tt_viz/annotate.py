@@ -1,0 +1,85 @@
+"""Writes the annotated video of an analysed session."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tt_core.encode import write_video
+from tt_core.frame import Frame
+from tt_core.table import Floats
+from tt_scoring.session import Session, counts, score_of
+from tt_viz import overlay
+from tt_viz.overlay import Board
+
+WIDEST_PX = 1280
+LEAD_S, TAIL_S = 1.0, 1.5  # kept around play when dead time is cut
+
+
+def _name(name: str, otherwise: str) -> str:
+    return name[:20] if name.isascii() and name.isprintable() else otherwise  # the font is ASCII
+
+
+def board_after(session: Session, calls: int) -> Board:
+    """The board once this many shots or points have been called."""
+    player = _name(session.rules.player, "Player")
+    if session.match:
+        score = session.match_history()[calls]
+        (a, b), (games_a, games_b) = score.points, score.games_won
+        text = f"{player} ({games_a}) {a} - {b} ({games_b}) {_name(session.rules.opponent, 'Opponent')}"
+        strokes = [stroke for point in session.points[:calls] for stroke in point.strokes]
+        return Board(text, {}, [(*stroke.landing_m, "ball") for stroke in strokes if stroke.landing_m])
+    shots = session.shots[:calls]
+    points = score_of(shots, session.rules.feeds_per_round)
+    landings = [(*shot.landing_m, str(shot.outcome)) for shot in shots if shot.landing_m]
+    return Board(f"{player} {points.player} - {points.machine} Machine", {**counts(shots)}, landings)  # type: ignore[dict-item]
+
+
+def _play_spans(session: Session) -> Floats:
+    spans = [(shot.feed_time_s or shot.time_s, shot.time_s) for shot in session.shots]
+    spans += [(point.strokes[0].time_s, point.time_s) for point in session.points if point.strokes]
+    return np.reshape(spans, (-1, 2)) + [-LEAD_S, TAIL_S]
+
+
+def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: bool) -> Iterator[Frame]:
+    assert session.table is not None
+    called_s = np.maximum.accumulate(
+        [call.time_s for call in session.points or session.shots] or [np.inf]
+    ).tolist()
+    spans = _play_spans(session)
+    cut &= len(spans) > 0
+    calls, board = 0, board_after(session, 0)
+    skipped_s = last_s = 0.0
+    for frame in frames:
+        time_s = frame.time_s / session.slow_motion
+        interval_s, last_s = frame.time_s - last_s, frame.time_s
+        if cut and not ((spans[:, 0] <= time_s) & (time_s <= spans[:, 1])).any():
+            skipped_s += interval_s
+            continue
+        if (due := bisect_right(called_s, time_s)) != calls:
+            calls, board = due, board_after(session, due)
+        scale = min(WIDEST_PX / max(frame.size), 1.0)
+        size = np.array(frame.size) * scale // 2 * 2
+        shapes = (size, size // 2, size // 2)
+        planes = [
+            cv2.resize(p, s.astype(int).tolist())
+            for p, s in zip((frame.luma, frame.blue, frame.red), shapes, strict=True)
+        ]
+        picture = Frame(frame.index, time_s, *planes).to_bgr()
+        first, last = np.searchsorted(tracks[:, 0], [time_s - overlay.TRAIL_S, time_s + interval_s / 2])
+        recent = tracks[first:last]
+        overlay.draw_trails(
+            picture, [recent[recent[:, 1] == ball, 2:] * scale for ball in set(recent[:, 1].tolist())]
+        )
+        overlay.draw_board(picture, board, session.table)
+        yield Frame.from_bgr(frame.index, frame.time_s - skipped_s, picture)
+
+
+def annotate(frames: Iterable[Frame], session: Session, tracks_csv: Path, out: Path, cut: bool) -> None:
+    """With `cut`, only the shots or rallies are kept."""
+    with tracks_csv.open() as file:
+        rows = np.fromiter((float(cell) for line in list(file)[1:] for cell in line.split(",")[1:5]), float)
+    tracks = np.asfortranarray(rows.reshape(-1, 4)[np.argsort(rows[::4], kind="stable")])
+    write_video(_annotated(frames, session, tracks, cut), out)

@@ -1,0 +1,101 @@
+"""The scene as standard markers, for RViz and Foxglove."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point, PoseStamped, Quaternion, Vector3
+from scipy.spatial.transform import Rotation
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker
+
+from tt_core.calibration import Calibration
+from tt_core.events import Flight, Shot
+from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
+from tt_viz.palette import rgb
+
+FLIGHT_LIFE_S, BOUNCE_LIFE_S = 4, 6
+
+
+def _point(place: Iterable[float]) -> Point:
+    x, y, z = (float(value) for value in place)
+    return Point(x=x, y=y, z=z)
+
+
+def _marker(
+    name: str, number: int, kind: int, colour: str, size: tuple[float, ...], at: Iterable[float] = (0, 0, 0)
+) -> Marker:
+    red, green, blue = (value / 255 for value in rgb(colour))
+    marker = Marker(ns=name, id=number % 2**31, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
+    marker.scale = Vector3(x=float(size[0]), y=float(size[1]), z=float(size[2]))
+    marker.pose.position = _point(at)
+    return marker
+
+
+def _line(name: str, number: int, places: Floats, colour: str, width_m: float) -> Marker:
+    marker = _marker(name, number, Marker.LINE_STRIP, colour, (width_m, 0, 0))
+    marker.points = [_point(place) for place in places]
+    return marker
+
+
+def table() -> list[Marker]:
+    top = _marker(
+        "table", 0, Marker.CUBE, "table", (2 * HALF_LENGTH_M, 2 * HALF_WIDTH_M, 0.03), (0, 0, -0.016)
+    )
+    net = _marker(
+        "net", 0, Marker.CUBE, "miss", (0.006, 2 * NET_HALF_WIDTH_M, NET_HEIGHT_M), (0, 0, NET_HEIGHT_M / 2)
+    )
+    net.color.a = 0.6
+    return [top, net, _line("table", 1, CORNERS_M[[0, 1, 2, 3, 0]], "ball", 0.015)]
+
+
+def camera(calibration: Calibration) -> Marker:
+    """A small pyramid with its tip at the lens."""
+    lens = calibration.camera
+    corners = lens.position_m + 0.3 * lens.rays(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * calibration.size)
+    return _line(
+        "camera", 0, np.vstack([corners, lens.position_m])[[4, 0, 1, 4, 2, 1, 2, 3, 4, 3, 0]], "miss", 0.01
+    )
+
+
+def camera_pose(calibration: Calibration, header: Header) -> PoseStamped:
+    x, y, z, w = Rotation.from_matrix(calibration.camera.rotation.T).as_quat().tolist()
+    pose = PoseStamped(header=header)
+    pose.pose.position, pose.pose.orientation = (
+        _point(calibration.camera.position_m),
+        Quaternion(x=x, y=y, z=z, w=w),
+    )
+    return pose
+
+
+def flight(solved: Flight, number: int) -> list[Marker]:
+    markers = [
+        _line(
+            "flights",
+            number,
+            solved.path[:, 1:],
+            "incorrect_landing" if solved.begins == "hit" else "ball",
+            0.012,
+        )
+    ]
+    markers[0].lifetime = Duration(sec=FLIGHT_LIFE_S)
+    if bounce := solved.bounce:
+        markers.append(
+            _marker("bounces", number, Marker.SPHERE, "ball", (0.03,) * 3, (bounce.x_m, bounce.y_m, 0))
+        )
+        markers[1].lifetime = Duration(sec=BOUNCE_LIFE_S)
+    return markers
+
+
+def landings(shots: dict[int, Shot]) -> list[Marker]:
+    return [
+        _marker("landings", index, Marker.SPHERE, shot.outcome, (0.07,) * 3, (*shot.landing_m, 0))
+        for index, shot in shots.items()
+        if shot.landing_m
+    ]
+
+
+def score(text: str) -> Marker:
+    marker = _marker("score", 0, Marker.TEXT_VIEW_FACING, "ball", (0, 0, 0.18), (0, 0, 1.0))
+    marker.text = text
+    return marker
