@@ -242,7 +242,7 @@ def evaluate(
 def bench(
     parts: Annotated[
         list[str] | None,
-        Argument(help="Any of analyze (default), long, 4k, start, outputs, yolo and live; or all."),
+        Argument(help="Any of analyze (default), long, 4k, start, outputs, bags, yolo and live; or all."),
     ] = None,
     footage: Annotated[Path | None, Option(help="Also time the labelled videos in this folder.")] = None,
     seconds: Annotated[float, Option(min=4, help="Length of the rendered video.")] = 90,

@@ -9,11 +9,12 @@ from tt_core.table import Floats
 
 @kernel
 def draw_streak(
-    picture: Pixels, path: Floats, radius: float, colour: Floats, shading: float, opacity: float
+    picture: Pixels, path: Floats, radius: float, colour: Floats, shading: float, opacity: float, gamma: float
 ) -> None:
     """Blend a ball into a 3-channel picture. `path` holds (u, v) at even steps in time.
 
-    `shading` is how much darker the ball's underside is than its top, from 0 to 1.
+    `shading` is how much darker the ball's underside is than its top, from 0 to 1. A sensor adds up
+    light, so a streak is brighter than an average of pixel values: `gamma` is 2.2 for that.
     """
     height, width = picture.shape[:2]
     left, top, right, bottom = float(width), float(height), 0.0, 0.0
@@ -29,6 +30,7 @@ def draw_streak(
                 cover += share
                 light += share * (1 - shading * min(max(0.5 + down / (2 * radius), 0.0), 1.0))
             cover, light = cover * opacity / len(path), light * opacity / len(path)
-            for channel in range(3):
-                behind = picture[row, column, channel] * (1 - cover)
-                picture[row, column, channel] = min(behind + colour[channel] * light + 0.5, 255)
+            for channel in range(3 if cover > 0 else 0):
+                behind = picture[row, column, channel] ** gamma * (1 - cover)
+                ball = (max(colour[channel], 0.0) * light / cover) ** gamma * cover
+                picture[row, column, channel] = min((behind + ball) ** (1 / gamma) + 0.5, 255)

@@ -17,7 +17,7 @@ from tt_detector.watch import Watch
 
 MOST_BLOBS = 32
 FEWEST_CROPS = 3
-EXPECTED_DISCOUNT = 0.4  # of the lowest score, for a ball that is where it was predicted
+EXPECTED_DISCOUNT = 0.25  # of the lowest score, for a ball that is where it was predicted
 
 
 class Detector(Protocol):

@@ -117,7 +117,12 @@ class LauncherNode(TableNode):
         state = LauncherState(state=launcher.state, reason=launcher.reason)
         state.throw_id, state.throw_result = self._last_throw
         if state != self._sent:
-            if state.reason and state.reason != self._sent.reason:
+            # An emulated launcher may appear a moment after this node.
+            if (
+                state.reason
+                and state.reason != self._sent.reason
+                and self._sent.state not in ("", "disconnected")
+            ):
                 self.get_logger().warning(state.reason)
             self._publisher.publish(state)
             self._sent = state

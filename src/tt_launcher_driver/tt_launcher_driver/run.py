@@ -71,6 +71,7 @@ class DrillRun:
         self._asked_s = -math.inf
         self._failures = self._aiming_balls = 0
         self.misses_m: list[float] = []  # how far each feed landed from its target
+        self.last_target_m = (0.0, 0.0)
         self.paused = False
         self.shots = self.valid = self.on_target = 0
         self.ending: tuple[bool, str] | None = None  # whether it succeeded, and in what words
@@ -164,7 +165,7 @@ class DrillRun:
         place_m = feed.place_m(-1, self._left_handed)
         setting, _ = self.aim.solve(place_m, feed.speed, feed.spin)
         self._balls.append(Ball(setting, place_m, index, now_s))
-        self._asked_s = now_s
+        self._asked_s, self.last_target_m = now_s, place_m
         return setting
 
     def _aiming_throw(self, now_s: float) -> Setting | None:

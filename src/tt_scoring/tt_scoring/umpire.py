@@ -27,6 +27,14 @@ class Crossing:
         return [f.bounce for f in self.flights if f.bounce and f.bounce.x_m * self.toward * half > 0]
 
     @property
+    def answer_by_s(self) -> float:
+        """A reply comes before the ball has fallen to the floor, which takes longer after a lob."""
+        landing = next((flight for flight in self.flights if flight.bounce in self.bounces(1)), None)
+        height_m = max(flight.path[:, 3].max() for flight in self.flights)
+        since_s = landing.end_s if landing else self.flights[-1].end_s + 0.2
+        return float(since_s + 0.6 + math.sqrt(max(height_m, 0.0)) * 0.6)
+
+    @property
     def netted(self) -> bool:
         return any(flight.ends_at_net for flight in self.flights)
 
@@ -80,9 +88,10 @@ class Umpire:
     def _decided(self, time_s: float) -> bool:
         last = self._rally[-1]
         flight = last.flights[-1]
-        beyond = flight.path[-1, 1] * last.toward > HALF_LENGTH_M + (1.0 if last.bounces(1) else 0.1)
-        faulted = last.netted or len(last.bounces(1)) > 1 or flight.path[-1, 3] < -0.1
-        return beyond or faulted or time_s - flight.end_s > DECIDED_S
+        _, x_m, _, z_m = flight.path[-1]
+        beyond = x_m * last.toward > HALF_LENGTH_M + (0.4 if last.bounces(1) else 0.1)
+        faulted = last.netted or len(last.bounces(1)) > 1 or z_m < -0.1
+        return bool(beyond or faulted or time_s - flight.end_s > DECIDED_S or time_s > last.answer_by_s)
 
     def _follow(self, flight: Flight) -> None:
         (_, x_m, _, z_m), along = flight.path[0], flight.velocity_mps[0]
@@ -102,25 +111,54 @@ class Umpire:
                 self._toss = flight
             return
         reaches = flight.path[-1, 1] * toward > -HALF_LENGTH_M
-        if not (flight.bounce or (travel_m > 0.6 and reaches and len(flight.sightings) >= 4)):
+        if not (
+            flight.bounce or flight.ends_at_net or (travel_m > 0.6 and reaches and len(flight.sightings) >= 4)
+        ):
             return
         if flight.begins == "net" or z_m < -0.7 or (x_m * toward > 0.4 and not flight.bounce):
             return
         toss = self._toss
         tossed = bool(toss and toss.path[-1, 1] * toward < 0 and -0.1 < flight.start_s - toss.end_s < 0.35)
         crossing = Crossing(toward, [flight], tossed)
-        if current is None or (
-            self._serve() is None and crossing.bounces_first_at_home and self._exchanges() < 2
+        answers = current is not None and not self._is_lost(current) and self._answers(current, flight)
+        # Until a ball has crossed the net and landed, what went before was only handling.
+        begun = current is not None and (
+            self._exchanges() >= 2 or (self._serve() is not None and (self._exchanges() or current.netted))
+        )
+        if (
+            current
+            and answers
+            and (begun or current.bounces(1))
+            and (begun or flight.begins == "hit" or not crossing.bounces_first_at_home)
+        ):
+            self._rally.append(crossing)
+        elif not begun and (
+            flight.bounce or not self._exchanges() or flight.start_s > self._rally[-1].answer_by_s + 1
         ):
             self._rally = [crossing]
-        elif not self._is_lost(current) and (toward != current.toward or crossing.bounces(1)):
-            self._rally.append(crossing)
+
+    @staticmethod
+    def _answers(crossing: Crossing, flight: Flight) -> bool:
+        """Whether a flight is the next stroke, and not someone's foot or the ball being passed back."""
+        toward, landings = (1 if flight.velocity_mps[0] > 0 else -1), crossing.bounces(1)
+        lands = bool(flight.bounce and flight.bounce.x_m * toward > 0)
+        if toward == crossing.toward:  # the stroke between them was hidden
+            return lands and bool(landings) and flight.start_s < crossing.answer_by_s + 0.5
+        struck = flight.begins == "hit" and flight.ball == crossing.flights[-1].ball
+        in_time = flight.start_s < crossing.answer_by_s
+        return in_time and (
+            lands
+            or (bool(landings) and (struck or flight.path[0, 3] < 0.9))
+            or (struck and flight.ends_at_net)
+        )
 
     @staticmethod
     def _continues(crossing: Crossing, flight: Flight) -> bool:
         last = crossing.flights[-1]
         gap_s = flight.start_s - last.end_s
-        if flight.begins == "hit" or not -0.08 < gap_s < 0.45:
+        back_mps = -flight.velocity_mps[0] * crossing.toward
+        turned = back_mps > (2.5 if crossing.netted else 0.0 if flight.begins == "hit" else 1.0)
+        if turned or not -0.08 < gap_s < 0.45:
             return False
         if flight.ball == last.ball and (flight.begins != "unknown" or crossing.netted):
             return True
@@ -135,7 +173,8 @@ class Umpire:
         stopped = (
             crossing.netted
             and not crossing.bounces(1)
-            and bool(crossing.bounces(-1)[crossing.bounces_first_at_home :])
+            and abs(crossing.flights[-1].path[-1, 1]) < 0.8
+            and len(crossing.flights) > 1
         )
         return crossing.clearly_out or stopped or len([b for b in crossing.bounces(1) if b.seen]) > 1
 
@@ -163,7 +202,7 @@ class Umpire:
         )
         if serve is None and not played:
             return None
-        if serve and serve.netted and serve.bounces(1):
+        if serve and serve.netted and serve.bounces(1) and self._exchanges() < 3:
             return None  # a let
         last = rally[-1]
         landings = last.bounces(1)

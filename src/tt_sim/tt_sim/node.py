@@ -19,6 +19,7 @@ from tt_sim.settings import SimSettings
 from tt_sim.world import Player, World
 
 UNCABLED_FEEDS_PER_MINUTE = 40
+LATEST_S = 0.05
 
 
 class SimNode(SourceNode):
@@ -53,14 +54,20 @@ class SimNode(SourceNode):
             self._emulator.close()
 
     def step(self, executor: SingleThreadedExecutor) -> None:
-        time_s = self._frame / self._settings.rate_hz
+        rate_hz = self._settings.rate_hz
         if not self._frame:
             self._start_s = time.time()
-        if self.may_send(executor, self._start_s + time_s, 1.0, self._settings.lossless):
-            self._play(time_s)
-            self.send(self._renderer.render(time_s), self._start_s + time_s)
-            self._frame += 1
-            executor.spin_once(timeout_sec=0)
+        if self._settings.lossless or not self._frame:
+            if not self.may_send(executor, self._start_s + self._frame / rate_hz, 1.0):
+                return
+        else:  # like a camera, it keeps to the clock and skips the frames it was far too late for
+            self._frame = max(self._frame, int((time.time() - self._start_s - LATEST_S) * rate_hz))
+            time.sleep(max(self._start_s + self._frame / rate_hz - time.time(), 0.0))
+        time_s = self._frame / rate_hz
+        self._play(time_s)
+        self.send(self._renderer.render(time_s), self._start_s + time_s)
+        self._frame += 1
+        executor.spin_once(timeout_sec=0)
 
     def _play(self, time_s: float) -> None:
         world, balls = self._world, len(self._world.balls)

@@ -97,11 +97,11 @@ class Renderer:
         # On the table, the ball's lower half is drawn over surface that is nearer than its centre.
         resting = z > 0 and inside_by_m(x, y) > -BALL_RADIUS_M
         with self._at_depth(path, radius, depth_m - 0.15 * resting):
-            draw_streak(self._picture, path, radius, np.array(self._look.ball, float), 0.25, 1.0)
+            draw_streak(self._picture, path, radius, np.array(self._look.ball, float), 0.25, 1.0, 1.8)
 
     def _shadow(self, path_m: Floats) -> None:
         x, y, z = path_m[5].tolist()
         if 0 < z < 0.4 and inside_by_m(x, y) > 0.03:
             path = self._camera.project(path_m * [1, 1, 0])
             radius = float(self._camera.ball_px(path_m[5])) * 0.4
-            draw_streak(self._picture, path, radius, np.zeros(3), 0.0, 0.3 * (1 - z / 0.4))
+            draw_streak(self._picture, path, radius, np.zeros(3), 0.0, 0.3 * (1 - z / 0.4), 1.0)

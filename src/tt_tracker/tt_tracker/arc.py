@@ -12,8 +12,9 @@ from tt_core.table import Floats
 if TYPE_CHECKING:
     from tt_tracker.fit import Anchor, Fit
 
-# The columns of a sighting.
-FRAME, TIME, U, V, WIDTH, HEIGHT, SCORE, PX_PER_M, NOISE_PX, FALL_U, FALL_V, END_ON = range(12)
+# The columns of a sighting. FALL is gravity in pixels, TO_END runs from 0 at the net to 1 at the
+# table's ends, and END_ON from 0 for a camera at the side to 1 for one behind a player.
+FRAME, TIME, U, V, WIDTH, HEIGHT, SCORE, PX_PER_M, NOISE_PX, FALL_U, FALL_V, TO_END, END_ON = range(13)
 TIMING_NOISE_S = 0.002  # rolling shutters, and the uncertain middle of a streak
 WINDOW_S = 0.3
 
@@ -22,7 +23,14 @@ WINDOW_S = 0.3
 class Sighting:
     row: Floats
     time_s: float
+    trust: float  # its noise, over the noise that the settings expect
     arc: "Arc | None" = None
+
+    @property
+    def is_spare(self) -> bool:
+        """Loose, or in a mere seed of an arc that no flight has come of."""
+        arc = self.arc
+        return arc is None or (len(arc.sightings) <= 3 and not (arc.fit or arc.sprang_from))
 
 
 class Forecast(NamedTuple):
@@ -100,6 +108,16 @@ def forecast(rows: Floats, time_s: float) -> Forecast:
     return Forecast(*_cubic(rows, time_s))
 
 
+@kernel
+def forecasts(rows: Floats, times_s: Floats) -> Floats:
+    """The same for many times, a row each."""
+    out = np.empty((len(times_s), 6))
+    for index in range(len(times_s)):
+        for column, value in enumerate(_cubic(rows, times_s[index])):
+            out[index, column] = value
+    return out
+
+
 def rows_of(sightings: list[Sighting]) -> Floats:
     return np.array([sighting.row for sighting in sightings]).reshape(-1, END_ON + 1)
 
@@ -121,6 +139,7 @@ class Arc:
     fit: "Fit | None" = None  # its 3D flight, once it has ended
     net_s: float | None = None  # when it ran into the net
     has_child: bool = False
+    alone: "tuple[Floats, Anchor | None, Fit] | None" = None  # its last free fit, and what of
 
     def own(self, sightings: list[Sighting]) -> None:
         """Make these, and no others, the arc's sightings: one a frame."""
@@ -149,6 +168,15 @@ class Arc:
         if self.sightings:
             return self.sightings[-1].time_s
         return self.sprang_from.time_s if self.sprang_from else -np.inf
+
+    @property
+    def is_idle(self) -> bool:
+        """Seen for longer than a stroke flies, or creeping along: a dead ball."""
+        age_s, (first, last) = self.last_s - self.first_s, self.rows[[0, -1]].tolist()
+        creeping = (
+            age_s > 0.3 and math.dist(first[U : V + 1], last[U : V + 1]) < 0.3 * age_s * first[PX_PER_M]
+        )
+        return age_s > 1.6 or creeping
 
     @property
     def extent_m(self) -> float:

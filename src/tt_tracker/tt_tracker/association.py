@@ -3,7 +3,20 @@
 import math
 from itertools import combinations
 
-from tt_tracker.arc import HEIGHT, NOISE_PX, PX_PER_M, WIDTH, Arc, Forecast, Sighting, U, V, forecast, rows_of
+from tt_tracker.arc import (
+    HEIGHT,
+    NOISE_PX,
+    PX_PER_M,
+    TO_END,
+    WIDTH,
+    Arc,
+    Forecast,
+    Sighting,
+    U,
+    V,
+    forecast,
+    rows_of,
+)
 
 GATE_SIGMAS = 3.0
 WIDEST_GATE_M = 0.22
@@ -19,13 +32,14 @@ def _overlap(expected: Forecast, last: list[float], seen: list[float]) -> float:
     return shared / (last[WIDTH] * last[HEIGHT] + seen[WIDTH] * seen[HEIGHT] - shared)
 
 
-def match_score(arc: Arc, expected: Forecast, sighting: Sighting, to_end: float) -> tuple[float, float]:
-    """The four-feature score and its IoU. `to_end` is 0 at the net and 1 at the table's ends."""
-    last, seen = arc.rows[-1].tolist(), sighting.row.tolist()
+def match_score(arc: Arc, expected: Forecast, sighting: Sighting) -> tuple[float, float]:
+    """The four-feature score and its IoU."""
+    seen = sighting.row.tolist()
     across, down = seen[U] - expected.u, seen[V] - expected.v
     widest = WIDEST_GATE_M * seen[PX_PER_M]
     if math.hypot(across, down) > widest or expected.sigmas(seen[U], seen[V]) > GATE_SIGMAS:
         return -1.0, 0.0
+    last = arc.rows[-1].tolist()
     overlap = _overlap(expected, last, seen)
     taken, meant = (seen[U] - last[U], seen[V] - last[V]), (expected.u - last[U], expected.v - last[V])
     cosine = (taken[0] * meant[0] + taken[1] * meant[1]) / (math.hypot(*taken) * math.hypot(*meant) + 1e-9)
@@ -33,19 +47,20 @@ def match_score(arc: Arc, expected: Forecast, sighting: Sighting, to_end: float)
     slant = abs(math.atan2(seen[WIDTH], seen[HEIGHT]) - math.atan2(last[WIDTH], last[HEIGHT]))
     features = (overlap, (1 + cosine) / 2, 1 / (1 + distance), 1 - slant / (math.pi / 2))
     # Overlap counts for a track whose boxes have overlapped, and direction less where rackets are.
-    weights = (0.1 + 0.3 * arc.overlap, 0.25 - 0.15 * to_end, 0.45, 0.1)
+    weights = (0.1 + 0.3 * arc.overlap, 0.25 - 0.15 * last[TO_END], 0.45, 0.1)
     return sum(w * f for w, f in zip(weights, features, strict=True)) / sum(weights), overlap
 
 
-def assign(arcs: list[tuple[Arc, float]], sightings: list[Sighting], min_score: float) -> None:
-    """Extend arcs, each given with its `to_end`, best pair first and one to one."""
+def assign(arcs: list[Arc], sightings: list[Sighting], min_score: float) -> None:
+    """Extend arcs with the sightings that have none, best pair first and one to one."""
     pairs = []
-    for arc, to_end in arcs:
+    sightings = [sighting for sighting in sightings if sighting.arc is None]
+    for arc in arcs if sightings else []:
         expected = forecast(arc.rows, sightings[0].time_s)
         # A short track has a loose forecast, and must not rob a long one that fits as well.
         seniority = 0.02 * min(len(arc.sightings), 8)
         for sighting in sightings:
-            score, overlap = match_score(arc, expected, sighting, to_end)
+            score, overlap = match_score(arc, expected, sighting)
             if score >= min_score:
                 pairs.append((score + seniority, overlap, arc, sighting))
     for _, overlap, arc, sighting in sorted(pairs, key=lambda pair: -pair[0]):

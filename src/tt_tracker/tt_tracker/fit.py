@@ -5,7 +5,7 @@ the depth; sightings before it are flown backwards and those after it forwards f
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import leastsq
 
 from tt_core.camera import Camera
+from tt_core.events import Bounce
 from tt_core.kernel import kernel
 from tt_core.physics import DRAG_PER_M, GRAVITY_MPS2, fly, rebound, spin_vector
 from tt_core.table import (
@@ -23,8 +24,9 @@ from tt_core.table import (
     NET_HEIGHT_M,
     Floats,
     Vector,
+    inside_by_m,
 )
-from tt_tracker.arc import NOISE_PX, TIME, TIMING_NOISE_S, U, V
+from tt_tracker.arc import END_ON, NOISE_PX, TIME, TIMING_NOISE_S, U, V
 
 # The values of a state. The kick is what a real bounce adds to the modelled rebound.
 T, X, Y, Z, VX, VY, VZ, TOP, SIDE, AXIAL, DRAG, KICK = range(12)
@@ -92,12 +94,12 @@ def _trespass_m(places: Floats) -> tuple[float, float]:
 def _errors(
     values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchor: Floats
 ) -> Floats:
-    """Two for each row of `seen`, one for each value, three for the anchor, and three barriers."""
+    """Two for each row of `seen`, one for each value, three for the anchor, and four barriers."""
     state = prior[0].copy()
     for index in range(len(free)):
         state[free[index]] = values[index]
     bounces, count = free[0] == T, seen.shape[1]
-    out = np.zeros(2 * count + VALUES + 6)
+    out = np.zeros(2 * count + VALUES + 7)
     places = _trace(state, bounces, seen[0])
     for index in range(count):
         x, y, z = places[index, 0], places[index, 1], places[index, 2]
@@ -122,6 +124,9 @@ def _errors(
     out[-3], out[-2] = table / 0.025, net / 0.035
     if bounces:
         out[-1] = max(state[VZ] + 0.6, 0.0) / 0.1  # only a falling ball bounces
+        # Few balls that land come from far behind the table, or from below it.
+        x, z = places[0, 0], places[0, 2]
+        out[-7] = math.hypot(max(abs(x) - 1.6, 0.0) / 0.55, max(-z, 0.0) / 0.25)
     return out
 
 
@@ -132,6 +137,7 @@ class Fit:
     errors: Floats
     count: int  # of sightings
     covariance: Floats  # of the state
+    scatter: float = 1.0  # of the sightings, over their expected noise
 
     @property
     def time_s(self) -> float:
@@ -162,6 +168,13 @@ class Fit:
     def strays(self) -> bool:
         """Whether the flight would rather not pass through its anchor."""
         return float(np.square(self.errors[-6:-3]).sum()) > 7
+
+    def bouncing_at(self, bounce: Bounce, velocity: Vector) -> "Fit":
+        """The same ball, arriving at a bounce that was not seen."""
+        state, spread = self.state.copy(), np.zeros((VALUES, VALUES))
+        state[T : VZ + 1] = bounce.time_s, bounce.x_m, bounce.y_m, BALL_RADIUS_M, *velocity
+        spread[[X, Y], [X, Y]] = np.square(bounce.sigma_m)
+        return Fit(state, True, self.errors, self.count, spread)
 
     def trace(self, times_s: Floats) -> Floats:
         """Rows of position and velocity at sorted times."""
@@ -202,6 +215,10 @@ class Fitter:
         middle = rows[len(rows) // 2]
         start = np.zeros(VALUES)
         start[T], start[X : Z + 1] = middle[TIME], self.camera.likely_place(middle[U : V + 1])
+        if start[Z] < 0.15 < self.camera.position_m[2] and inside_by_m(start[X], start[Y]) > -0.3:
+            start[X : Z + 1] = self.camera.on_plane(
+                middle[U : V + 1], 0.18
+            )  # it is in sight, so above the table
         return self._solve(self._aimed(start, rows, False, anchor), False, rows, anchor)
 
     def bounce(
@@ -210,7 +227,10 @@ class Fitter:
         """A flight that bounces on the level plane `z_m`, roughly at this time and pixel."""
         start = np.zeros(VALUES)
         start[T], start[X : Z + 1] = time_s, self.camera.on_plane(pixel, z_m)
-        return self._solve(self._aimed(start, rows, True, anchor), True, rows, anchor)
+        # Seen from an end, a ball coming and one going look much alike.
+        headings = (-6.0, 6.0) if rows[0, END_ON] > 0.85 and anchor is None else (None,)
+        starts = (self._aimed(start.copy(), rows, True, anchor, heading) for heading in headings)
+        return min((self._solve(aimed, True, rows, anchor) for aimed in starts), key=lambda fit: fit.cost)
 
     def refit(self, fit: Fit, rows: Floats, anchor: Anchor | None) -> Fit:
         return self._solve(fit.state, fit.bounces, rows, anchor)
@@ -220,9 +240,18 @@ class Fitter:
         fit = self.refit(fit, rows, anchor)
         spare = max(2 * len(rows) - 8, 0)
         scatter = math.sqrt((float(fit.misfits.sum()) + 2) / (spare + 2))
-        return self._solve(fit.state, fit.bounces, rows, anchor, min(max(scatter, 0.25), 2.0))
+        return replace(
+            self._solve(fit.state, fit.bounces, rows, anchor, min(max(scatter, 0.3), 2.0)), scatter=scatter
+        )
 
-    def _aimed(self, start: Floats, rows: Floats, bounces: bool, anchor: Anchor | None) -> Floats:
+    def _aimed(
+        self,
+        start: Floats,
+        rows: Floats,
+        bounces: bool,
+        anchor: Anchor | None,
+        along_mps: float | None = None,
+    ) -> Floats:
         """Add the velocity of the parabola through `start` that passes nearest every ray."""
         rows = rows[np.argsort(np.abs(rows[:, TIME] - start[T]))[: max(len(rows) * 2 // 3, 8)]]
         lags = rows[:, TIME] - start[T]
@@ -237,6 +266,9 @@ class Fitter:
             lag = anchor.time_s - start[T]
             left.append(np.eye(3) * lag / 0.3)
             right.append((np.array(anchor[1:4]) - start[X : Z + 1] + [0, 0, GRAVITY_MPS2 / 2 * lag**2]) / 0.3)
+        if along_mps:
+            left.append(np.array([[2.0, 0, 0]]))
+            right.append(np.array([2.0 * along_mps]))
         design = np.concatenate(left)
         start[VX : VZ + 1] = np.linalg.solve(design.T @ design, design.T @ np.concatenate(right))
         start[DRAG] = DRAG_PER_M

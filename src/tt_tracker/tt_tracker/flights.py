@@ -6,6 +6,7 @@ import numpy as np
 
 from tt_core.calibration import Calibration
 from tt_core.events import Bounce, Flight, Spin
+from tt_core.table import BALL_RADIUS_M
 from tt_tracker import endings
 from tt_tracker.arc import FRAME, Arc, V
 from tt_tracker.fit import TOP, Fit
@@ -32,6 +33,14 @@ def _beginning(arc: Arc, along_mps: float) -> Literal["unknown", "bounce", "hit"
     before_mps = parent.fit.velocity_at(arc.anchor.time_s)[0]
     struck = abs(along_mps) > 1.0 and (before_mps * along_mps < 0 or abs(along_mps) > abs(before_mps) + 1.5)
     return "hit" if struck and arc.anchor.z_m > -0.55 else "unknown"
+
+
+def unseen_before(bounce: Bounce, onward: Fit) -> Flight:
+    """The moment of flight before a bounce that is known only from the flight after it."""
+    along, across, up = onward.velocity_at(bounce.time_s)
+    arrival = np.array([bounce.time_s, bounce.x_m, bounce.y_m, BALL_RADIUS_M])
+    path = np.array([arrival - np.array([1, along, across, -up]) * 0.04, arrival])
+    return Flight(bounce.ball, "unknown", np.empty((0, 4)), path, (along, across, -up), None, bounce)
 
 
 def describe(arc: Arc, bounce: Bounce | None, calibration: Calibration) -> Flight:

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from tt_core.table import BALL_RADIUS_M, HEIGHT_M, Floats, inside_by_m
-from tt_tracker.arc import NOISE_PX, PX_PER_M, TIME, Arc, Sighting, U, V, forecast, rows_of
-from tt_tracker.fit import Anchor, Fit, Fitter, X, Y
+from tt_tracker.arc import NOISE_PX, PX_PER_M, TIME, Arc, Sighting, U, V, forecast, forecasts, rows_of
+from tt_tracker.fit import VX, Anchor, Fit, Fitter, X, Y
 
 # Chi-squared that joining may add to the arcs' own.
 JOINING_COST = 22.0
 ODDEST_BALL = 26.0
-WORST_MISFIT = 4.5  # mean over a side's sightings
+WORST_MISFIT = 4.0  # mean over a side's sightings
 OUTLIER = 12.0
 EDGE_M = 0.02  # a ball whose centre is this far out still clips the edge
 NEAR_TABLE_M = 0.6
-STUB_S = 0.2
+STUB_S, LONE_STUB_S = 0.2, 0.09
+AT_NET_M = 0.13
+SHORTEST_RISE_S = 0.015  # less looks the same as a ball half hidden by the table's edge
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,13 @@ class Joint:
     cost: float
 
 
+def _typical(misfits: Floats) -> float:
+    """Their mean, in which one wild sighting counts for no more than any outlier."""
+    return float(np.minimum(misfits, OUTLIER).sum() / max(len(misfits), 1))
+
+
 def plausible(fit: Fit) -> bool:
-    return fit.oddness < ODDEST_BALL and float(fit.misfits.mean()) < WORST_MISFIT
+    return fit.oddness < ODDEST_BALL and _typical(fit.misfits) < WORST_MISFIT
 
 
 def inliers(fit: Fit, sightings: list[Sighting]) -> list[Sighting]:
@@ -48,39 +55,51 @@ class Joiner:
     def __init__(self, fitter: Fitter) -> None:
         self._fitter, self._camera = fitter, fitter.camera
 
+    def alone(self, arc: Arc) -> Fit:
+        """The arc as one free flight."""
+        if not (arc.alone and arc.alone[0] is arc.rows and arc.alone[1] == arc.anchor):
+            arc.alone = arc.rows, arc.anchor, self._fitter.free(arc.rows, arc.anchor)
+        return arc.alone[2]
+
     def may_meet(self, before: Arc, after: Arc) -> tuple[float, Floats] | None:
         """When and where the arcs' paths in the picture come closest, if they come close."""
-        times_s = np.linspace(before.last_s - 0.03, after.first_s + 0.03, 15).tolist()
-        paths = np.array([[forecast(arc.rows, time_s) for time_s in times_s] for arc in (before, after)])
+        times_s = np.linspace(before.last_s - 0.03, after.first_s + 0.03, 15)
+        paths = np.array([forecasts(arc.rows, times_s) for arc in (before, after)])
         apart = np.hypot(*(paths[0, :, :2] - paths[1, :, :2]).T)
         best = int(apart.argmin())
         sigmas = paths[:, best, 5]
         if apart[best] > 3 * math.hypot(*sigmas) + 0.1 * after.rows[0, PX_PER_M]:
             return None
-        return times_s[best], np.average(paths[:, best, :2], 0, 1 / sigmas**2)
+        return float(times_s[best]), np.average(paths[:, best, :2], 0, 1 / sigmas**2)
 
     def join(self, before: Arc, after: Arc, time_s: float, pixel: Floats) -> Joint | None:
         """The better of one flight and a bounce, if either explains both arcs."""
         sightings = _in_order(before.sightings, after.sightings)
         rows = rows_of(sightings)
-        fits = [self._fitter.free(rows, before.anchor)]
+        gap_s = max(after.first_s - before.last_s, 0.0)
+        # A ball that vanishes after its bounce has mostly been hit, and what moves there is the racket.
+        fits = (
+            []
+            if before.sprang_from and gap_s > 0.12 and after.extent_m < 0.2
+            else [self._fitter.free(rows, before.anchor)]
+        )
         if bounce := self._table_bounce(rows, time_s, pixel, before.anchor):
             fits.append(bounce)
-        apart = self._fitter.free(before.rows, before.anchor).cost + self._fitter.free(after.rows).cost
+        apart = self.alone(before).cost + self.alone(after).cost
         is_after = np.array([sighting.arc is after for sighting in sightings])
         joints = [
             Joint(fit, sightings, fit.cost - apart + 4 * fit.bounces)
             for fit in fits
             if fit.oddness < ODDEST_BALL
-            and max(fit.misfits[is_after].mean(), fit.misfits[~is_after].mean()) < WORST_MISFIT
+            and max(_typical(fit.misfits[is_after]), _typical(fit.misfits[~is_after])) < WORST_MISFIT
         ]
         # The longer the gap, the more easily two balls line up by chance.
-        allowed = JOINING_COST + 0.1 * len(rows) - 25 * max(after.first_s - before.last_s, 0.0)
+        allowed = JOINING_COST + 0.1 * len(rows) - 25 * gap_s
         return min((joint for joint in joints if joint.cost < allowed), key=lambda j: j.cost, default=None)
 
     def stub(self, arc: Arc, others: list[Sighting], later: bool) -> Joint | None:
         """A bounce at one end of an arc, shown by as little as one sighting beyond it."""
-        if len(arc.sightings) < 3 or arc.extent_m < 0.15:
+        if len(arc.sightings) < 3 or arc.extent_m < 0.1:
             return None
         edge, sign = (arc.rows[-1], 1) if later else (arc.rows[0], -1)
         candidates = [
@@ -91,7 +110,7 @@ class Joiner:
         candidates.sort(key=lambda other: sign * other.time_s)
         if not candidates:
             return None
-        alone = self._fitter.free(arc.rows, arc.anchor)
+        alone = self.alone(arc)
         joints = []
         for first in candidates[:3]:
             time_s = (edge[TIME] + first.time_s) / 2
@@ -105,6 +124,9 @@ class Joiner:
             if fit.misfits[sightings.index(first)] > 5 or cost > 8:
                 continue
             sightings = _in_order(arc.sightings, support)
+            lone = len(support) == 1 and abs(first.time_s - edge[TIME]) > LONE_STUB_S
+            if lone or (len(sightings) < 5 and not arc.anchor):  # chance lines up that much
+                continue
             if len(support) > 1:
                 fit = self._fitter.refit(fit, rows_of(sightings), arc.anchor)
             if self._fitter.free(rows_of(sightings), arc.anchor).cost > fit.cost + 5:
@@ -113,11 +135,11 @@ class Joiner:
 
     def kink(self, arc: Arc) -> Joint | None:
         """A bounce so slight in the picture that the arc ran through it."""
-        if len(arc.sightings) < 5 or arc.extent_m < 0.15:
+        if len(arc.sightings) < 5 or arc.extent_m < 0.05:
             return None
-        alone = self._fitter.free(arc.rows, arc.anchor)
+        alone = self.alone(arc)
         rows = arc.rows
-        if alone.cost < 10 + 0.5 * len(rows):
+        if alone.cost < 9 + 0.15 * len(rows):
             return None
         # Gravity curves a path one way in the picture, so look where it is lowest below a chord.
         times_s, heights = rows[:, TIME], rows[:, V]
@@ -131,10 +153,29 @@ class Joiner:
             if sag.max() < 0.2 * corner[PX_PER_M]:
                 break
             fit = self._table_bounce(rows, corner[TIME], corner[U : V + 1], arc.anchor)
-            if fit and plausible(fit) and fit.cost < alone.cost - 9:
+            if fit and plausible(fit) and fit.cost < alone.cost - 7:
                 return Joint(fit, list(arc.sightings), fit.cost - alone.cost)
             sag[np.abs(times_s - corner[TIME]) < 0.1] = 0
         return None
+
+    def cord(self, arc: Arc) -> list[Sighting] | None:
+        """The sightings after a touch of the net so slight that the arc ran through it."""
+        if len(arc.sightings) < 8 or (alone := self.alone(arc)).cost < 9 + 0.15 * len(arc.sightings):
+            return None
+        path = (arc.sprang_from or alone).trace(arc.rows[:, TIME])
+        crossings = np.flatnonzero(path[:-1, 0] * path[1:, 0] < 0)
+        if not len(crossings) or path[crossings[0], 2] > 0.3:
+            return None
+        cuts = [cut for cut in range(crossings[0], crossings[0] + 3) if 3 <= cut <= len(path) - 3]
+        costs = [
+            self._fitter.free(arc.rows[:cut], arc.anchor).cost + self._fitter.free(arc.rows[cut:]).cost
+            for cut in cuts
+        ]
+        return (
+            arc.sightings[cuts[int(np.argmin(costs))] :]
+            if costs and min(costs) < min(alone.cost - 9, alone.cost / 2)
+            else None
+        )
 
     def on_path(self, fit: Fit, sightings: list[Sighting]) -> list[Sighting]:
         """Those of the sightings that lie on the fitted flight."""
@@ -165,8 +206,13 @@ class Joiner:
             return None
         start = nudged[0 if inside[0] > -NEAR_TABLE_M else int(np.argmax(inside))]
         fit = self._fitter.bounce(rows, time_s, start, anchor)
-        if not on_table(fit) or not rows[0, TIME] < fit.time_s < rows[-1, TIME]:
+        if not on_table(fit) or not rows[0, TIME] < fit.time_s < rows[-1, TIME] - SHORTEST_RISE_S:
             return None
+        if abs(fit.place_m[0]) < AT_NET_M and abs(fit.state[VX]) > 2.5:
+            return None  # too fast to land there having cleared the net: it has touched it
+        hidden = np.abs(rows[:, TIME] - fit.time_s).min() > 0.04  # as the table hides the floor behind it
+        if (fit.cost < 5 and not hidden) or not plausible(fit):
+            return fit
         # A floor bounce behind the table looks the same but smaller, so gravity seems weaker.
         floor = self._fitter.bounce(rows, fit.time_s, pixel, anchor, BALL_RADIUS_M - HEIGHT_M)
-        return fit if fit.cost < floor.cost + 3 else None
+        return fit if fit.cost < floor.cost + (1 if hidden else 5) else None

@@ -5,12 +5,13 @@ import numpy as np
 from tt_core.calibration import Calibration
 from tt_core.events import Detections
 from tt_core.physics import GRAVITY_MPS2
-from tt_core.table import BALL_RADIUS_M, Floats
-from tt_tracker import arc
+from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M
 from tt_tracker.arc import Sighting
 
 MOST_PER_FRAME = 24
 LEAST_NOISE_PX = 0.7
+# Gates follow the measured scatter, with room for a half-hidden ball.
+HEADROOM, LEAST_TRUST, MOST_TRUST = 2.0, 0.45, 1.25
 
 
 class Sighter:
@@ -18,30 +19,36 @@ class Sighter:
         self._calibration, self._noise_balls = calibration, noise_balls
         self._previous: set[tuple[float, ...]] = set()
 
-    def update(self, detections: Detections) -> list[Sighting]:
-        boxes = detections.boxes
+    def update(self, detections: Detections, scatter: float) -> list[Sighting]:
+        """`scatter` is how noisy sightings have lately been, over what the settings expect."""
+        boxes = detections.boxes.tolist()
         # What sits on the very same spot is a repeated frame or a dead ball.
-        places = [tuple(place) for place in boxes[:, :2].tolist()]
-        moved = [place not in self._previous for place in places]
-        self._previous = set(places)
-        if not any(moved):
+        places, previous = {(box[0], box[1]) for box in boxes}, self._previous
+        self._previous = places
+        boxes = sorted((box for box in boxes if (box[0], box[1]) not in previous), key=lambda box: -box[4])[
+            :MOST_PER_FRAME
+        ]
+        if not boxes:
             return []
-        boxes = boxes[moved]
-        if len(boxes) > MOST_PER_FRAME:
-            boxes = boxes[np.argsort(-boxes[:, 4], kind="stable")[:MOST_PER_FRAME]]
-        return [Sighting(row, detections.time_s) for row in self._rows(detections, boxes)]
-
-    def _rows(self, detections: Detections, boxes: Floats) -> Floats:
-        camera = self._calibration.camera
-        rows = np.empty((len(boxes), arc.END_ON + 1))
-        rows[:, arc.FRAME], rows[:, arc.TIME] = detections.frame, detections.time_s
-        rows[:, arc.U : arc.V + 1] = pixels = self._calibration.undistort(boxes[:, :2])
+        camera, trust = self._calibration.camera, min(max(HEADROOM * scatter, LEAST_TRUST), MOST_TRUST)
+        pixels = self._calibration.undistort(np.array(boxes)[:, :2])
         places_m = camera.likely_place(pixels)
-        ball_px = camera.ball_px(places_m)
-        rows[:, arc.WIDTH : arc.HEIGHT + 1] = np.where(boxes[:, 2:4] > 0, boxes[:, 2:4], ball_px[:, None])
-        rows[:, arc.SCORE] = boxes[:, 4]
-        rows[:, arc.PX_PER_M] = px_per_m = ball_px / (2 * BALL_RADIUS_M)
-        rows[:, arc.NOISE_PX] = np.maximum(self._noise_balls * ball_px, LEAST_NOISE_PX)
-        rows[:, arc.FALL_U : arc.FALL_V + 1] = -GRAVITY_MPS2 * px_per_m[:, None] * camera.rotation[:2, 2]
-        rows[:, arc.END_ON] = abs(camera.rotation[2, 0])
-        return rows
+        fall_u, fall_v = (-GRAVITY_MPS2 * camera.rotation[:2, 2]).tolist()
+        sightings = []
+        for box, (u, v), ball_px, x_m in zip(
+            boxes, pixels.tolist(), camera.ball_px(places_m).tolist(), places_m[:, 0].tolist(), strict=True
+        ):
+            width, height = (side if side > 0 else ball_px for side in box[2:4])
+            px_per_m, noise_px = (
+                ball_px / (2 * BALL_RADIUS_M),
+                max(self._noise_balls * ball_px, LEAST_NOISE_PX) * trust,
+            )
+            row = [detections.frame, detections.time_s, u, v, width, height, box[4], px_per_m, noise_px]
+            row += [
+                fall_u * px_per_m,
+                fall_v * px_per_m,
+                min(abs(x_m) / HALF_LENGTH_M, 1.0),
+                abs(camera.rotation[2, 0]),
+            ]
+            sightings.append(Sighting(np.array(row), detections.time_s, trust))
+        return sightings

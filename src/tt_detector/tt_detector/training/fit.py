@@ -13,7 +13,7 @@ from tt_core.errors import InputError
 from tt_detector.crops import CHANNELS, CROP_PX
 from tt_detector.training.examples import Examples
 from tt_detector.training.loss import detection_loss
-from tt_detector.training.yolov7 import CropJudge
+from tt_detector.training.yolov7 import SCALES, CropJudge, YoloV7
 
 BATCH = 256
 CHECKPOINT_STEPS = 500
@@ -60,7 +60,7 @@ def fit(
         loss = detection_loss(rows, slots, balls)
         # Crops with no ball are drawn the more often, the more they last looked like one.
         scores = rows[..., 4].detach().amax(1).sigmoid().cpu().numpy()
-        odds[chosen] = np.where(empty[chosen], 0.4 + 8 * scores, 1.0)
+        odds[chosen] = np.where(empty[chosen], 0.5 + 4 * scores, 1.0)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10.0, foreach=True)
@@ -98,3 +98,17 @@ def load(path: Path) -> CropJudge:
     model = CropJudge()
     model.load_state_dict(torch.load(tensors, map_location="cpu", weights_only=True))
     return model
+
+
+def export_untrained(scale: str, size: tuple[int, int], path: Path) -> None:
+    """A whole-frame model in the official `--grid` layout, to time the paper's way against ours."""
+
+    class OneClass(YoloV7):
+        def forward(self, x: Tensor) -> Tensor:
+            rows = super().forward(x)
+            return torch.cat([rows[..., :4], rows[..., 4:].sigmoid(), rows[..., 4:].sigmoid()], -1)
+
+    warnings.simplefilter("ignore")
+    torch.onnx.export(
+        OneClass(SCALES[scale]).eval(), (torch.zeros(1, 3, size[1], size[0]),), path, dynamo=False
+    )

@@ -42,6 +42,18 @@ def _people(picture: Pixels, neighbours: list[Pixels]) -> list[Person]:
     return people
 
 
+def _without_specks(picture: Pixels, neighbours: list[Pixels]) -> Pixels:
+    """Many pictures hold a ball that has no label. It is a speck that the others do not have."""
+    a, b, c = (other[..., 1].copy() for other in neighbours)
+    empty = cv2.max(cv2.min(a, b), cv2.min(cv2.max(a, b), c))  # their median
+    thin = cv2.morphologyEx(picture[..., 1].copy(), cv2.MORPH_TOPHAT, np.ones((15, 15)))
+    lighter = (cv2.min(cv2.subtract(picture[..., 1].copy(), empty), thin) > 22).astype(np.uint8)
+    # What has no other change around it; a player's logo has.
+    change = cv2.blur((cv2.absdiff(picture[..., 1].copy(), empty) > 22).astype(np.float32), (31, 31))
+    specks = cv2.dilate(lighter * (change < 0.3), np.ones((5, 5)))
+    return np.where(specks[..., None] > 0, neighbours[1], picture)
+
+
 def gather(stills: list[Still]) -> Props:
     backdrops = []
     for still in stills:
@@ -51,12 +63,15 @@ def gather(stills: list[Still]) -> Props:
     thumbnails = np.array(
         [cv2.resize(one, (32, 18), interpolation=cv2.INTER_AREA) for one in backdrops], np.int16
     )
-    people = []
+    views = []
     for picture, thumbnail in zip(backdrops, thumbnails, strict=True):
         distances = np.abs(thumbnails - thumbnail).mean((1, 2, 3))
         nearest = np.argsort(distances, kind="stable")[1 : NEIGHBOURS + 1]
-        same = [
-            backdrops[i] for i in nearest if distances[i] < SAME_VIEW and backdrops[i].shape == picture.shape
-        ]
-        people += _people(picture, same) if len(same) >= 3 else []
+        views.append([i for i in nearest if distances[i] < SAME_VIEW and backdrops[i].shape == picture.shape])
+    shared = [(index, same) for index, same in enumerate(views) if len(same) >= 3]
+    for index, same in shared:
+        backdrops[index] = _without_specks(backdrops[index], [backdrops[i] for i in same[:3]])
+    people = [
+        one for index, same in shared for one in _people(backdrops[index], [backdrops[i] for i in same])
+    ]
     return Props(backdrops, people)

@@ -159,12 +159,14 @@ class SceneRenderer:
                 radius = int(ball * rng.uniform(0.8, 2.2)) + 1
                 cv2.circle(mask, middle, radius, 255, -1, cv2.LINE_AA)
                 cv2.circle(sprite, middle, radius, _colour(rng).tolist(), -1, cv2.LINE_AA)
-        for _ in range(rng.choice([0, 0, 1, 3])):  # stripes and logos travel with what they are on
+        speed = np.exp(rng.uniform(np.log(0.2), np.log(7)))
+        # Stripes and logos travel with what they are on. A fast one on a dim shirt is a ball to any eye.
+        for _ in range(rng.choice([0, 0, 1, 3]) if speed < 1.5 else 0):
             a = rng.normal(side / 2, 1.5 * ball, 2)
             ends = np.array([a, a + rng.normal(0, ball, 2)]).astype(int).tolist()
             cv2.line(sprite, *ends, _colour(rng).tolist(), max(int(ball * rng.uniform(0.2, 0.8)), 1))
         layer = np.dstack([sprite, mask])
-        velocity = _heading(rng) * ball * np.exp(rng.uniform(np.log(0.2), np.log(7)))
+        velocity = _heading(rng) * ball * speed
         layer = self._smear(layer, velocity * rng.uniform(0, 0.6))
         start, turn = rng.uniform(-0.3, 0.3, 2) * side, rng.normal(0, 10)
         for frame, age in zip(frames, AGES, strict=True):
@@ -187,26 +189,27 @@ class SceneRenderer:
         radius, opacity = self.ball_px * rng.uniform(0.4, 0.9), rng.uniform(0.2, 1)
         shutter = np.linspace(0, rng.uniform(0, 0.6), 8)[:, None]
         for frame, age in zip(frames, AGES, strict=True):
-            draw_streak(frame, place - velocity * (age + shutter), radius, colour, 0.0, opacity)
+            draw_streak(frame, place - velocity * (age + shutter), radius, colour, 0.0, opacity, 1.0)
 
     def _ball(self, frames: list[Pixels], place: Floats, speed: float) -> Floats:
         """`speed` is in diameters a frame interval."""
         rng = self.rng
-        diameter = max(self.ball_px * np.exp(rng.normal(0, 0.22)), 2.0)
+        diameter = max(self.ball_px * np.exp(rng.normal(-0.1, 0.25)), 2.0)
         if rng.random() < 0.72:
-            colour = rng.uniform(180, 290) * rng.normal(1, 0.04, 3)
+            colour = rng.uniform(165, 310) * rng.normal(1, 0.04, 3)
         else:
             colour = np.array([rng.uniform(0, 105), rng.uniform(105, 190), 255]) * rng.uniform(0.72, 1.1)
         velocity = _heading(rng) * speed * diameter
         # One time in five the ball has just bounced or been hit.
         earlier = _heading(rng) * speed * diameter if rng.random() < 0.2 else velocity
         turned, shading = rng.uniform(0.3, 2), rng.uniform(0, 0.5) * (rng.random() < 0.8)
+        gamma = rng.choice([1.0, rng.uniform(1.5, 3.0)], p=[0.3, 0.7])
         exposure = min(rng.uniform(0, 1) ** 1.5 * 0.8, 11 / max(speed, 1))
         shutter = np.linspace(-0.5, 0.5, int(exposure * speed * 4) + 2) * exposure
         for frame, age in zip(frames, AGES, strict=False):
             ages = (age + shutter)[:, None]
             path = place - velocity * np.minimum(ages, turned) - earlier * np.maximum(ages - turned, 0)
-            draw_streak(frame, path, diameter / 2, colour, shading, 1.0)
+            draw_streak(frame, path, diameter / 2, colour, shading, 1.0, gamma)
         return np.r_[place, np.abs(velocity) * exposure + diameter]
 
     def _net(self, frames: list[Pixels]) -> None:

@@ -1,0 +1,91 @@
+"""Calls on simulated play, from detections to the session."""
+
+import numpy as np
+import pytest
+
+from tt_bringup.measure.simulation import ShotTally
+from tt_bringup.offline import pipeline
+from tt_bringup.parameters import Parameters
+from tt_scoring.session import Session
+from tt_scoring.settings import Rules
+from tt_sim.look import Look
+from tt_sim.match import MatchPlay
+from tt_sim.world import Player, World
+
+LOOK = Look.standard((1280, 720))
+
+
+def judge(detections, look=LOOK, mode="drill"):
+    session = Session(table=look.calibration, rules=Rules(mode=mode))
+    list(pipeline.score(pipeline.track(detections, look.calibration, Parameters()), session))
+    return session
+
+
+def fed(seed, count, per_minute=40, skill=0.5):
+    world = World(np.random.default_rng(seed), Player(skill))
+    return world, world.feed(count, per_minute)
+
+
+@pytest.mark.parametrize(
+    ("rate_hz", "per_minute", "view"), [(25, 40, "side"), (60, 100, "side"), (120, 70, "oblique")]
+)
+def test_all_four_outcomes_are_called_right(sight, rate_hz, per_minute, view):
+    (world, seconds), look = fed(rate_hz, 24, per_minute), Look.random(5, (1280, 720), view)
+    shots = judge(sight(world, look, rate_hz, 0, seconds), look).shots
+    assert [shot.outcome for shot in shots] == [shot.outcome for shot in world.shots]
+    assert len({shot.outcome for shot in shots}) == 4
+    assert {"long", "wide", "net"} <= {shot.failure for shot in shots}
+    tally = ShotTally().add(shots, world.shots)
+    assert np.median(tally.landing_errors_m) < 0.015
+    assert np.median(tally.speed_errors) < 0.05
+
+
+def test_a_ball_lost_at_the_hit_is_no_miss(sight):
+    world, seconds = fed(2, 6, skill=1.0)
+    shots = judge(sight(world, LOOK, 60, 0, seconds, hidden=lambda _, place: place[0] < -1.2)).shots
+    assert [shot.outcome for shot in shots] == [shot.outcome for shot in world.shots]
+
+
+def test_an_unseen_landing_is_no_out(sight):
+    world, seconds = fed(4, 1, skill=1.0)
+    landing_s = world.balls[0].after(world.strokes[0].time_s)[0].time_s
+    [shot] = judge(
+        sight(world, LOOK, 60, 0, seconds, hidden=lambda time_s, _: time_s > landing_s - 0.06)
+    ).shots
+    assert shot.outcome == "valid"
+    assert shot.landing_m == pytest.approx(world.shots[0].landing_m, abs=0.2)
+
+
+def test_a_shot_during_an_outage_is_void(sight):
+    world, seconds = fed(2, 3, skill=1.0)
+    hit_s = world.strokes[1].time_s
+    shots = judge(
+        one for one in sight(world, LOOK, 60, 0, seconds) if not hit_s - 0.05 < one.time_s < hit_s + 0.7
+    ).shots
+    assert [(round(shot.feed_time_s, 1), shot.outcome) for shot in shots] == [(0.6, "valid"), (3.6, "valid")]
+
+
+def test_a_feed_that_misses_the_players_half_is_not_counted(sight):
+    world = World(np.random.default_rng(0))
+    world.throw(0.5, (-9.0, 0.0, 2.0), 0.0)
+    world.throw(2.5, (-5.0, 0.0, 0.6), 0.0)
+    assert not world.shots
+    assert not judge(sight(world, LOOK, 60, 0, 6)).shots
+
+
+def test_the_wrong_launcher_side_is_pointed_out(sight):
+    world, seconds = fed(2, 6, skill=1.0)
+    assert (
+        "launcher side"
+        in judge(sight(world, LOOK, 60, 0, seconds), Look(LOOK.camera, LOOK.size, "left")).notes[0]
+    )
+
+
+def test_a_game_with_lets_and_idle_balls_is_umpired(sight):
+    world = World(np.random.default_rng(3))
+    match = MatchPlay(world, "right", best_of=3)
+    while match.score.winner is None:
+        match.play_point()
+    session = judge(sight(world, LOOK, 50, 0, match.time_s + 2), mode="match")
+    assert [(p.winner, p.cause) for p in session.points] == [(p.winner, p.cause) for p in world.points]
+    assert session.match == match.score

@@ -1,0 +1,104 @@
+"""Picks a feed's return out of all the flights that follow it, dead balls' among them."""
+
+from dataclasses import dataclass, field
+
+from tt_core.events import Bounce, Flight
+
+LATEST_HIT_S = 1.1  # after the feed's bounce
+LATEST_SEQUEL_S = 0.5  # after a return was last seen
+SLOWEST_RETURN_MPS = 0.8
+OUT_OF_REACH_M, TOO_LOW_M = 2.6, -0.4
+LIKELY, CERTAIN = 1.5, 3.6
+
+
+@dataclass
+class Feed:
+    """One that landed on the player's half."""
+
+    time_s: float  # when it left the launcher
+    bounce: Bounce
+    onward: list[Flight] = field(default_factory=list)  # after that bounce
+
+    @property
+    def gone_s(self) -> float | None:
+        """When it was seen to be past hitting."""
+        for flight in self.onward[-1:]:
+            if flight.path[-1, 1] < -OUT_OF_REACH_M or flight.path[-1, 3] < TOO_LOW_M:
+                return flight.end_s
+        return None
+
+
+@dataclass
+class Return:
+    flights: list[Flight]
+    merit: float  # how much it looks like this feed's return
+
+    @property
+    def landing(self) -> Bounce | None:
+        return self.flights[-1].bounce
+
+
+def _is_sequel(last: Flight, flight: Flight) -> bool:
+    """After the net, or the rest of a flight that could not be rejoined to its start."""
+    (_, x_m, y_m, z_m), gap_s = last.path[-1], flight.start_s - last.end_s
+    if (
+        flight.begins in ("hit", "bounce")
+        or not -0.1 < gap_s < LATEST_SEQUEL_S
+        or flight.start_s <= last.start_s
+        or z_m < 0
+    ):
+        return False
+    if flight.ball == last.ball and flight.begins == "net":
+        return True
+    ahead_m, aside_m = flight.path[0, 1] - x_m, abs(flight.path[0, 2] - y_m)
+    expected_m = 0.7 * last.velocity_mps[0] * gap_s
+    onward = (
+        flight.velocity_mps[0] > 0.3 * last.velocity_mps[0]
+        and abs(ahead_m - expected_m) < 0.45 + expected_m / 2
+    )
+    off_net = last.ends_at_net and abs(flight.path[0, 1]) < 0.3 and flight.velocity_mps[0] > -1.5
+    return bool((onward or off_net) and aside_m < 0.5 and flight.path[0, 3] > 0)
+
+
+def _chain(first: Flight, flights: list[Flight]) -> list[Flight]:
+    """From a first flight to the first table bounce, or as far as it can be followed."""
+    chain = [first]
+    while not chain[-1].bounce and (
+        sequels := [flight for flight in flights if _is_sequel(chain[-1], flight)]
+    ):
+        chain.append(max(sequels, key=lambda flight: (flight.ball == chain[-1].ball, len(flight.sightings))))
+    return chain
+
+
+def _merit(feed: Feed, chain: list[Flight]) -> float:
+    first = chain[0]
+    _, x_m, y_m, z_m = first.path[0]
+    struck = first.begins == "hit" and first.ball == feed.bounce.ball
+    # One first seen well up the table was hit earlier, out of sight.
+    hit_s = first.start_s - (0.0 if struck else max(x_m + 1.2, 0.0) / first.velocity_mps[0])
+    if not -0.05 < hit_s - feed.bounce.time_s < LATEST_HIT_S:
+        return 0.0
+    if not struck and (
+        feed.gone_s or z_m < -0.2 or sum((f.sightings[:, 1] > hit_s + 0.15).sum() for f in feed.onward) > 4
+    ):
+        return 0.0
+    travel_m = min(chain[-1].path[-1, 1] - x_m, 1.5)
+    seen = min(sum(len(flight.sightings) for flight in chain) / 8, 1.0)
+    astray_m = max(x_m + 0.3, 0.0) + max(abs(y_m - feed.bounce.y_m) - 0.8, 0.0)
+    return float(
+        2.0 * struck
+        + travel_m
+        + seen
+        + 0.5 * bool(chain[-1].bounce)
+        - astray_m
+        - (seen < 0.5 and not first.ends_at_net)
+    )
+
+
+def best_return(feed: Feed, flights: list[Flight]) -> Return | None:
+    firsts = (f for f in flights if f.begins in ("hit", "unknown") and f.velocity_mps[0] > SLOWEST_RETURN_MPS)
+    chains = (_chain(first, flights) for first in firsts if first.start_s > feed.bounce.time_s - 0.05)
+    best = max(
+        (Return(chain, _merit(feed, chain)) for chain in chains), key=lambda one: one.merit, default=None
+    )
+    return best if best and best.merit >= LIKELY else None
