@@ -50,7 +50,7 @@ def tt():
 
 @pytest.fixture(scope="session")
 def sight():
-    """What a perfect detector, give or take `noise_px`, would find of the balls that the table does not hide."""
+    """What a perfect detector, give or take `noise_px`, finds of the balls in view."""
 
     def detections(world, look, rate_hz, start_s, end_s, noise_px=0.4, hidden=lambda time_s, place: False):
         camera, rng = look.camera, np.random.default_rng(round(start_s * 1000))

@@ -41,7 +41,8 @@ def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> No
     check.write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())
     camera = table.camera
     print(
-        f"The camera is {camera.position_m[2]:.1f} m above the table and looks down on it at {camera.elevation_deg:.0f} degrees."
+        f"The camera is {camera.position_m[2]:.1f} m above the table and looks down on it at "
+        f"{camera.elevation_deg:.0f} degrees."
     )
     print(
         f"Saved {out}. Check the outline, the net and the launcher's end ({table.launcher_side}) in {check}."

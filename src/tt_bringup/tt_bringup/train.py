@@ -43,7 +43,7 @@ def from_video(path: Path, parameters: Parameters) -> tuple[list[Examples], list
         if len(flying) > MOST_FRAMES:
             break
     assert analysis.session.table is not None
-    watch, parts, stills = Watch(analysis.session.table), [], []
+    watch, parts, stills = Watch(analysis.session.table), list[Examples](), list[Still]()
     rng = np.random.default_rng(0)
     for frame in inputs.open_frames(path, parameters.replay.topic):
         if frame.index > max(flying, default=0):

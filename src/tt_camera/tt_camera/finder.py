@@ -113,7 +113,8 @@ def oriented(corners: Floats, scene: Scene, side: Side | None) -> Calibration:
     lengthwise = corners[:2].mean(0) - corners[2:].mean(0)
     sideways = abs(lengthwise[0]) > abs(lengthwise[1])
     ends = "left and right" if sideways else "far and near"
-    for tried in [side] if side else ["right", "far"] if sideways else ["far", "right"]:
+    usual: list[Side] = ["right", "far"] if sideways else ["far", "right"]
+    for tried in [side] if side else usual:
         calibration = Calibration(
             size=scene.size, corners=corners.round(2).tolist(), launcher_side=tried, lens=scene.lens
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import cast
 
 import av
 import av.filter
@@ -37,7 +38,7 @@ def check_file(path: Path) -> None:
 
 
 def _plane(plane: av.video.plane.VideoPlane) -> Pixels:
-    rows = np.frombuffer(plane, np.uint8)[: plane.height * plane.line_size]
+    rows = np.frombuffer(cast(bytes, plane), np.uint8)[: plane.height * plane.line_size]
     return rows.reshape(plane.height, plane.line_size)[:, : plane.width]
 
 

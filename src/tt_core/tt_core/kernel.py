@@ -13,5 +13,5 @@ def kernel(function: Function) -> Function:
 
     A solver may try absurd values, so infinities must propagate and not raise.
     """
-    options = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
     return cast(Function, njit(cache=True, nogil=True, **options)(function))

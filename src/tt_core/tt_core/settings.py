@@ -8,14 +8,20 @@ class Settings(BaseModel):
 
 
 class SourceSettings(Settings):
-    compressed: bool = Field(False, description="Publish JPEG instead of raw pictures, for a network.")
+    compressed: bool = Field(
+        default=False, description="Publish JPEG instead of raw pictures, for a network."
+    )
     wait_for: str = Field(
-        "detector", description="Nodes that must be subscribed before a recording or a simulation starts."
+        default="detector",
+        description="Nodes that must be subscribed before a recording or a simulation starts.",
     )
 
 
 class PlaybackSettings(SourceSettings):
-    source: str = Field("", description="What to read; the graph's `source` argument sets it.")
+    source: str = Field(default="", description="What to read; the graph's `source` argument sets it.")
     playback_rate: float = Field(
-        1, ge=0, le=1000, description="Speed at which a file or bag plays; 0 is as fast as the graph goes."
+        default=1,
+        ge=0,
+        le=1000,
+        description="Speed at which a file or bag plays; 0 is as fast as the graph goes.",
     )

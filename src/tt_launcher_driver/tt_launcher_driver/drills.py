@@ -47,21 +47,21 @@ class Spot(_Strict):
 class Feed(Spot):
     speed: Annotated[float, _words(SPEEDS_MPS), Field(ge=2, le=25)] = SPEEDS_MPS["medium"]
     spin: Annotated[float, _words(SPINS_RAD_S), Field(ge=-500, le=500)] = 0.0
-    scatter_m: float = Field(0.0, ge=0, le=0.7)
+    scatter_m: float = Field(default=0.0, ge=0, le=0.7)
 
 
 class Target(Spot):
-    radius_m: float = Field(0.3, gt=0, le=1.5)
+    radius_m: float = Field(default=0.3, gt=0, le=1.5)
 
 
 class Drill(_Strict):
     format_version: Literal[1] = 1
-    name: str = Field("", max_length=80)
+    name: str = Field(default="", max_length=80)
     description: str = ""
-    feeds_per_minute: float = Field(40, ge=2, le=120)
-    count: int | None = Field(None, ge=1, le=10_000)
+    feeds_per_minute: float = Field(default=40, ge=2, le=120)
+    count: int | None = Field(default=None, ge=1, le=10_000)
     order: Literal["sequence", "random", "adaptive"] = "sequence"
-    success: float = Field(0.7, gt=0, lt=1)  # the share of valid returns that an adaptive drill holds
+    success: float = Field(default=0.7, gt=0, lt=1)  # the share of valid returns that an adaptive drill holds
     feeds: list[Feed] = Field(min_length=1, max_length=200)
     target: Target | None = None
 

@@ -9,18 +9,20 @@ from tt_core.settings import Settings
 
 class Rules(Settings):
     mode: Literal["drill", "match"] = Field(
-        "drill", description="`drill`: a player against a launcher. `match`: two players."
+        default="drill", description="`drill`: a player against a launcher. `match`: two players."
     )
     feeds_per_round: int = Field(
-        4, ge=1, le=100, description="Valid shots in a row of feeds that win a point."
+        default=4, ge=1, le=100, description="Valid shots in a row of feeds that win a point."
     )
-    rounds: int = Field(7, ge=1, le=10_000, description="Rounds in a game.")
-    best_of: int = Field(5, ge=1, le=99, description="Games in a match; an odd number.")
+    rounds: int = Field(default=7, ge=1, le=10_000, description="Rounds in a game.")
+    best_of: int = Field(default=5, ge=1, le=99, description="Games in a match; an odd number.")
     player: str = Field(
-        "Player", max_length=80, description="The player's name. In a match, who starts at the player's end."
+        default="Player",
+        max_length=80,
+        description="The player's name. In a match, who starts at the player's end.",
     )
     opponent: str = Field(
-        "Opponent", max_length=80, description="In a match, who starts at the launcher's end."
+        default="Opponent", max_length=80, description="In a match, who starts at the launcher's end."
     )
 
     @field_validator("best_of")
@@ -32,9 +34,13 @@ class Rules(Settings):
 
 
 class ScoringSettings(Rules):
-    out: str = Field("session", description="The output folder. A session already there is carried on.")
-    source: str = Field("", description="What the report names as the session's source.")
-    exit_when_over: bool = Field(
-        False, description="End the graph when the game, the match or the source ends."
+    out: str = Field(
+        default="session", description="The output folder. A session already there is carried on."
     )
-    endless: bool = Field(False, description="Score every round, as in a recording, instead of one game.")
+    source: str = Field(default="", description="What the report names as the session's source.")
+    exit_when_over: bool = Field(
+        default=False, description="End the graph when the game, the match or the source ends."
+    )
+    endless: bool = Field(
+        default=False, description="Score every round, as in a recording, instead of one game."
+    )

@@ -123,8 +123,8 @@ def paint(look: Look, has_launcher: bool) -> Hall:
     painter.net()
     picture = cv2.resize(painter.picture, look.size, interpolation=cv2.INTER_AREA)
     width, height = look.size
-    light = np.random.default_rng([look.seed, 3]).uniform(0.88, 1.06, (4, 6))
-    light = cv2.resize(light, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+    patches = np.random.default_rng([look.seed, 3]).uniform(0.88, 1.06, (4, 6))
+    light = cv2.resize(patches, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
     picture = cv2.GaussianBlur((picture * light).clip(0, 255).astype(np.uint8), (3, 3), 0.6)
     painter = _Painter(look, 1)
     return Hall(picture, painter.depth_of(CORNERS_M, 2), painter.depth_of(NET_M, 0))

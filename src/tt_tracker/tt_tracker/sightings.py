@@ -17,7 +17,7 @@ HEADROOM, LEAST_TRUST, MOST_TRUST = 2.0, 0.45, 1.25
 class Sighter:
     def __init__(self, calibration: Calibration, noise_balls: float) -> None:
         self._calibration, self._noise_balls = calibration, noise_balls
-        self._previous: set[tuple[float, ...]] = set()
+        self._previous: set[tuple[float, float]] = set()
 
     def update(self, detections: Detections, scatter: float) -> list[Sighting]:
         """`scatter` is how noisy sightings have lately been, over what the settings expect."""

@@ -15,9 +15,9 @@ from tt_msgs.srv import Correct, SetTable
 class Command(BaseModel):
     do: Literal["start", "pause", "resume", "stop", "emergency_stop", "release", "correct", "set_table"]
     drill: str = ""
-    index: int = Field(0, ge=0, lt=2**32)
+    index: int = Field(default=0, ge=0, lt=2**32)
     outcome: str = ""
-    corners: list[FiniteFloat] = Field([0.0] * 8, min_length=8, max_length=8)
+    corners: list[FiniteFloat] = Field(default=[0.0] * 8, min_length=8, max_length=8)
     launcher_side: str = ""
 
 

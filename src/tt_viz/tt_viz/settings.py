@@ -7,13 +7,18 @@ from tt_core.settings import Settings
 
 class ScoreboardSettings(Settings):
     host: str = Field(
-        "127.0.0.1",
-        description="The address to listen on. Any but loopback opens the page to the network, behind a token.",
+        default="127.0.0.1",
+        description="The address to listen on. Any but loopback opens the page to the network, behind a "
+        "token.",
     )
-    port: int = Field(8080, ge=0, le=65535, description="The first port tried; the next free one is taken.")
-    open_browser: bool = Field(False, description="Open the page once it is served.")
-    out: str = Field("", description="The session's folder, for the report.")
+    port: int = Field(
+        default=8080, ge=0, le=65535, description="The first port tried; the next free one is taken."
+    )
+    open_browser: bool = Field(default=False, description="Open the page once it is served.")
+    out: str = Field(default="", description="The session's folder, for the report.")
 
 
 class FoxgloveSettings(Settings):
-    port: int = Field(8765, ge=1, le=65535, description="Foxglove connects to this port on 127.0.0.1.")
+    port: int = Field(
+        default=8765, ge=1, le=65535, description="Foxglove connects to this port on 127.0.0.1."
+    )

@@ -16,54 +16,65 @@ Words = BeforeValidator(
 
 class Arguments(Settings):
     source: str = Field(
-        "sim",
-        description="`sim`; a camera (`0`, `/dev/video0`); a video, stream URL or bag; or `topic:/name` for another node's pictures.",
+        default="sim",
+        description="`sim`; a camera (`0`, `/dev/video0`); a video, stream URL or bag; or `topic:/name` for "
+        "another node's pictures.",
     )
     table: str | None = Field(
-        None,
+        default=None,
         description="A table file from `tt calibrate`. With neither this nor corners, the table is found.",
     )
-    corners: str | None = Field(None, description="The table's corners in the picture: u,v,u,v,u,v,u,v.")
+    corners: str | None = Field(
+        default=None, description="The table's corners in the picture: u,v,u,v,u,v,u,v."
+    )
     launcher_side: str | None = Field(
-        None, description="Where the launcher's end is in the picture: right, left, far or near."
+        default=None, description="Where the launcher's end is in the picture: right, left, far or near."
     )
-    camera_info: str | None = Field(None, description="A `camera_info` YAML file with the lens's distortion.")
+    camera_info: str | None = Field(
+        default=None, description="A `camera_info` YAML file with the lens's distortion."
+    )
     launcher: Literal["robopong", "maestro", "none"] | None = Field(
-        None,
-        description="robopong, maestro or none. The simulator emulates a Robo-Pong by default; otherwise it is none.",
+        default=None,
+        description="robopong, maestro or none. The simulator emulates a Robo-Pong by default; otherwise it "
+        "is none.",
     )
-    port: str | None = Field(None, description="The launcher's serial port.")
-    drill: str | None = Field(None, description="The default drill: a shipped drill's name or a YAML file.")
-    mode: str | None = Field(None, description="`drill` or `match`.")
-    rounds: int | None = Field(None, description="Rounds in a game.")
-    player: str | None = Field(None, description="The player's name.")
-    opponent: str | None = Field(None, description="The other player's name, in a match.")
-    seed: int | None = Field(None, description="Seeds the simulator.")
+    port: str | None = Field(default=None, description="The launcher's serial port.")
+    drill: str | None = Field(
+        default=None, description="The default drill: a shipped drill's name or a YAML file."
+    )
+    mode: str | None = Field(default=None, description="`drill` or `match`.")
+    rounds: int | None = Field(default=None, description="Rounds in a game.")
+    player: str | None = Field(default=None, description="The player's name.")
+    opponent: str | None = Field(default=None, description="The other player's name, in a match.")
+    seed: int | None = Field(default=None, description="Seeds the simulator.")
     rate: float | None = Field(
-        None, description="Playback speed of a video or bag; 0 is as fast as the graph goes."
+        default=None, description="Playback speed of a video or bag; 0 is as fast as the graph goes."
     )
-    record: bool = Field(False, description="Write a rosbag2 into the output folder.")
-    out: str | None = Field(None, description="The output folder. By default a new one under `sessions`.")
+    record: bool = Field(default=False, description="Write a rosbag2 into the output folder.")
+    out: str | None = Field(
+        default=None, description="The output folder. By default a new one under `sessions`."
+    )
     viewers: Annotated[list[Literal["page", "foxglove", "rviz"]], Words] = Field(
-        ["page"], description="Any of page, foxglove and rviz, or none."
+        default=["page"], description="Any of page, foxglove and rviz, or none."
     )
     headless: bool = Field(
-        False, description="Open no browser, and exit when the game or the recording ends."
+        default=False, description="Open no browser, and exit when the game or the recording ends."
     )
     namespace: str = Field(
-        "",
+        default="",
         pattern=r"^(/?[A-Za-z_]\w*)*/?$",
         description="The table's namespace, which keeps it apart from other tables.",
     )
-    params_file: str | None = Field(None, description="A parameter file like `config/params.yaml`.")
+    params_file: str | None = Field(default=None, description="A parameter file like `config/params.yaml`.")
     use_sim_time: bool = Field(
-        False, description="Follow `/clock`, as `ros2 bag play --clock` publishes it. No launcher can run."
+        default=False,
+        description="Follow `/clock`, as `ros2 bag play --clock` publishes it. No launcher can run.",
     )
     nodes: Annotated[list[str], Words] = Field(
-        [], description="Run only these nodes here; the rest are on another host."
+        default=[], description="Run only these nodes here; the rest are on another host."
     )
     peers: Annotated[list[str], Words] = Field(
-        [],
+        default=[],
         description="Addresses of the other hosts. This opens DDS to their network and compresses pictures.",
     )
 

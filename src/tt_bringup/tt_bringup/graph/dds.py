@@ -1,6 +1,7 @@
 """The DDS profile that each process starts with: loopback only, unless peers are named."""
 
 import os
+import re
 import shutil
 import socket
 from pathlib import Path
@@ -32,6 +33,8 @@ def profile(sends_pictures: bool, peers: list[str]) -> str:
     text = text.replace(SEGMENT, str(segment)).replace(
         LARGEST_MESSAGE, str(min(int(LARGEST_MESSAGE), segment // 4))
     )
+    if peers:  # containers and namespaces pass for one host, though they share no memory
+        text = re.sub(r"(<userTransports>)\s*<transport_id>memory</transport_id>", r"\1", text)
     routes = [_route_to(peer) for peer in peers]
     for own in {own for _, own in routes} - {"127.0.0.1"}:
         text = text.replace("</interfaceWhiteList>", f"<address>{own}</address></interfaceWhiteList>")

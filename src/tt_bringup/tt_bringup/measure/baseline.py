@@ -14,7 +14,7 @@ LEAVES_PX = 0.003  # of the picture's width
 
 def paper_bounces(flights: list[Flight], table: Calibration) -> Floats:
     """Rows of time, x and y. It is given our tracks, and places a bounce midway between two frames."""
-    tracks = defaultdict(list)
+    tracks: dict[int, list[list[float]]] = defaultdict(list)
     for flight in flights:
         tracks[flight.ball] += flight.sightings[:, 1:].tolist()
     found = []

@@ -34,7 +34,8 @@ class Bench:
         decoding = seconds_of(partial(decode, video))
         taken, megabytes = run_tt("analyze", video, "--out", self._folder())
         print(
-            f"analyze {name}: {taken:.1f} s, {taken / decoding:.2f}x decoding ({decoding:.1f} s), {megabytes:.0f} MB",
+            f"analyze {name}: {taken:.1f} s, {taken / decoding:.2f}x decoding ({decoding:.1f} s), "
+            f"{megabytes:.0f} MB",
             flush=True,
         )
         return taken, megabytes
@@ -47,7 +48,8 @@ class Bench:
         short = run_tt("analyze", video, "--out", self._folder())
         long = run_tt("analyze", repeated(video, 10, self._scratch / "long.mp4"), "--out", self._folder())
         print(
-            f"ten times the video: {long[0] / short[0]:.1f}x the time, {long[1] / short[1]:.2f}x the memory ({long[1]:.0f} MB)"
+            f"ten times the video: {long[0] / short[0]:.1f}x the time, {long[1] / short[1]:.2f}x the memory "
+            f"({long[1]:.0f} MB)"
         )
 
     def uhd(self) -> None:
@@ -57,14 +59,16 @@ class Bench:
         clip = rendered((1280, 720), 30, 4)
         print(f"tt --help: {min(run_tt('--help')[0] for _ in range(3)):.2f} s")
         print(
-            f"analyze a 4 s clip: {min(run_tt('analyze', clip, '--out', self._folder())[0] for _ in range(3)):.2f} s"
+            "analyze a 4 s clip: "
+            f"{min(run_tt('analyze', clip, '--out', self._folder())[0] for _ in range(3)):.2f} s"
         )
 
     def outputs(self) -> None:
         video, session = rendered(FULL_HD, 60, self._seconds), self._folder()
         plain = run_tt("analyze", video, "--out", session)[0]
         print(
-            f"analyze --video: {run_tt('analyze', video, '--video', '--out', self._folder())[0] / plain:.1f}x plain analysis"
+            "analyze --video: "
+            f"{run_tt('analyze', video, '--video', '--out', self._folder())[0] / plain:.1f}x plain analysis"
         )
         many = self._folder()
         for number in range(100):
@@ -80,14 +84,16 @@ class Bench:
         length = Session.load(recorded).duration_s
         size = sum(file.stat().st_size for file in (recorded / "bag").iterdir())
         print(
-            f"demo --record: {recording / plain:.2f}x the plain demo, {size / length * 3600 / 1e9:.1f} GB an hour at 720p60"
+            f"demo --record: {recording / plain:.2f}x the plain demo, {size / length * 3600 / 1e9:.1f} GB "
+            "an hour at 720p60"
         )
         replay = run_tt(
             "run", f"source:={recorded / 'bag'}", "rate:=0", "headless:=true", f"out:={self._folder()}"
         )[0]
         analysis = run_tt("analyze", recorded / "bag", "--out", self._folder())[0]
         print(
-            f"replay through the graph: {replay / length:.2f}x the bag's length; analyze: {analysis / length:.2f}x",
+            f"replay through the graph: {replay / length:.2f}x the bag's length; analyze: "
+            f"{analysis / length:.2f}x",
             flush=True,
         )
 
@@ -106,7 +112,8 @@ class Bench:
         whole = 8 / seconds_of(lambda: [detector.update(frame) for frame in islice(Video(str(video)), 8)])
         ours = self._seconds * 60 / run_tt("analyze", video, "--out", self._folder())[0]
         print(
-            f"analyze: {ours:.0f} frames/s, {ours / whole:.0f}x full-size YOLOv7 on whole frames ({whole:.2f} frames/s)",
+            f"analyze: {ours:.0f} frames/s, {ours / whole:.0f}x full-size YOLOv7 on whole frames "
+            f"({whole:.2f} frames/s)",
             flush=True,
         )
 
@@ -124,7 +131,8 @@ class Bench:
             decoding += seconds_of(partial(decode, path))
             analysing += seconds_of(partial(analyze, path, self._folder(), labels.job(Parameters())))
         print(
-            f"analyze {folder.resolve().name}, start-up aside: {analysing:.1f} s, {analysing / decoding:.2f}x decoding ({decoding:.1f} s)"
+            f"analyze {folder.resolve().name}, start-up aside: {analysing:.1f} s, "
+            f"{analysing / decoding:.2f}x decoding ({decoding:.1f} s)"
         )
 
 

@@ -78,7 +78,8 @@ class Group:
             )
         if self.one_point:
             lines.append(
-                f"exactly one point in {sum(self.one_point)} of {len(self.one_point)} clips with no labelled point"
+                f"exactly one point in {sum(self.one_point)} of {len(self.one_point)} clips with no "
+                "labelled point"
             )
         if self.points:
             winners, causes = np.sum(self.points, 0)

@@ -84,7 +84,8 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
         os.environ.update(before)
     settled = np.array([frame for frame in frames if frame[0] > frames[0][0] + SETTLE_S])
     share = (len(settled) - 1) / (np.ptp(settled[:, 0]) * rate_hz)
+    frame_ms, call_ms = (1000 * np.percentile(one, 95) for one in (settled[:, 1], calls_s or [np.nan]))
     return (
-        f"{share:.1%} of frames processed; frame to detections p95 {1000 * np.percentile(settled[:, 1], 95):.0f} ms; "
-        f"bounce to call p95 {1000 * np.percentile(calls_s or [np.nan], 95):.0f} ms ({len(calls_s)} calls)"
+        f"{share:.1%} of frames processed; frame to detections p95 {frame_ms:.0f} ms; "
+        f"bounce to call p95 {call_ms:.0f} ms ({len(calls_s)} calls)"
     )

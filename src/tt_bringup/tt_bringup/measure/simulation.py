@@ -49,8 +49,10 @@ class ShotTally:
 
     def __str__(self) -> str:
         return (
-            f"{self.right} of {self.shots} outcomes right ({self.right / self.shots:.1%}), {self.extra} extra shots, median "
-            f"landing error {100 * np.median(self.landing_errors_m):.1f} cm, speed error {np.median(self.speed_errors):.1%}"
+            f"{self.right} of {self.shots} outcomes right ({self.right / self.shots:.1%}), "
+            f"{self.extra} extra shots, "
+            f"median landing error {100 * np.median(self.landing_errors_m):.1f} cm, "
+            f"speed error {np.median(self.speed_errors):.1%}"
         )
 
 
@@ -117,5 +119,6 @@ def evaluate(shots: int, matches: int, seed: int, parameters: Parameters) -> Non
                 pool.map(partial(match_scene, parameters), range(seed, seed + matches), 1), 0
             )
             print(
-                f"simulated matches: {winners} of {played} winners right ({winners / played:.1%}), {causes} causes right, {extra} extra points"
+                f"simulated matches: {winners} of {played} winners right ({winners / played:.1%}), {causes} "
+                f"causes right, {extra} extra points"
             )

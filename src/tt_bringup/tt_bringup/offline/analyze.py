@@ -15,6 +15,7 @@ from tt_camera.video import Video, check_file
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.events import Detections, Progress
+from tt_core.frame import Frame
 from tt_detector.detector import Model
 from tt_scoring.folder import REPORT_FILE, TRACKS_FILE, VIDEO_FILE, Folder, check_free
 from tt_scoring.session import Session
@@ -100,7 +101,8 @@ def start(path: Path, job: Job) -> Analysis:
         tracked = chain(read, tracked)
         if session.slow_motion > 1:
             session.notes.append(
-                f"This is slow motion, {session.slow_motion} times slower than life; times and speeds are real ones."
+                f"This is slow motion, {session.slow_motion} times slower than life; times and speeds are "
+                "real ones."
             )
             source = Video(source.name)
             tracked = pipeline.track(
@@ -116,6 +118,12 @@ def start(path: Path, job: Job) -> Analysis:
     return Analysis(
         session, pipeline.score(tracked, session), source.duration_s / session.slow_motion, source
     )
+
+
+def _reported(frames: inputs.Source, on_progress: OnProgress) -> Iterator[Frame]:
+    for frame in frames:
+        on_progress("Writing video", frame.time_s, frames.duration_s)
+        yield frame
 
 
 def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_: None) -> Session:
@@ -144,6 +152,5 @@ def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_
     write_report(session, out / REPORT_FILE)
     if job.video:
         frames = inputs.open_frames(path, job.parameters.replay.topic)
-        told = (on_progress("Writing video", frame.time_s, frames.duration_s) or frame for frame in frames)
-        annotate(told, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+        annotate(_reported(frames, on_progress), session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
     return session

@@ -42,7 +42,7 @@ def _film(sheets: list[Pixels], rng: np.random.Generator) -> list[Frame]:
     """Add what a lens, a sensor and H.264 do. Frames come and go newest first."""
     softness, sharpening = rng.uniform(0.2, 1.0), rng.uniform(0, 1.2) * (rng.random() < 0.4)
     noise = rng.choice([0, 1.5, 3, 7]) * rng.random()
-    pictures = []
+    pictures: list[Pixels] = []
     for sheet in sheets:
         picture = cv2.GaussianBlur(sheet, (0, 0), softness)
         halo = cv2.GaussianBlur(picture, (5, 5), 1.3)
@@ -56,7 +56,7 @@ def _film(sheets: list[Pixels], rng: np.random.Generator) -> list[Frame]:
         encoder.options = {"qp": str(rng.integers(18, 36)), "preset": "veryfast"}
         packets = []
         for picture in reversed(pictures):
-            packets += encoder.encode(av.VideoFrame.from_ndarray(picture, "bgr24"))
+            packets += encoder.encode(av.VideoFrame.from_ndarray(np.asarray(picture, np.uint8), "bgr24"))
         decoder = av.CodecContext.create("h264", "r")
         decoded = [f for packet in [*packets, *encoder.encode(), None] for f in decoder.decode(packet)]
         pictures = [frame.to_ndarray(format="bgr24") for frame in reversed(decoded)]

@@ -163,8 +163,8 @@ class SceneRenderer:
         # Stripes and logos travel with what they are on. A fast one on a dim shirt is a ball to any eye.
         for _ in range(rng.choice([0, 0, 1, 3]) if speed < 1.5 else 0):
             a = rng.normal(side / 2, 1.5 * ball, 2)
-            ends = np.array([a, a + rng.normal(0, ball, 2)]).astype(int).tolist()
-            cv2.line(sprite, *ends, _colour(rng).tolist(), max(int(ball * rng.uniform(0.2, 0.8)), 1))
+            start, end = np.array([a, a + rng.normal(0, ball, 2)]).astype(int).tolist()
+            cv2.line(sprite, start, end, _colour(rng).tolist(), max(int(ball * rng.uniform(0.2, 0.8)), 1))
         layer = np.dstack([sprite, mask])
         velocity = _heading(rng) * ball * speed
         layer = self._smear(layer, velocity * rng.uniform(0, 0.6))
