@@ -6,7 +6,7 @@ from tt_core.kernel import kernel
 from tt_core.table import BALL_RADIUS_M, Vector
 
 GRAVITY_MPS2 = 9.81
-DRAG_PER_M = 0.125  # deceleration over speed squared, for 40 mm and 2.7 g
+DRAG_PER_M = 0.14  # deceleration over speed squared: 40 mm, 2.7 g and a drag coefficient of 0.5
 MAGNUS = 0.004  # acceleration over the cross product of spin (rad/s) and velocity
 TABLE_FRICTION = 0.25
 STEP_S = 0.02

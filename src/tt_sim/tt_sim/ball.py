@@ -34,7 +34,7 @@ class Ball:
 
     def __init__(self, time_s: float, place_m: Vector, rng: np.random.Generator) -> None:
         self._rng = rng
-        self.drag = DRAG_PER_M * rng.uniform(0.88, 1.12)
+        self.drag = DRAG_PER_M * rng.uniform(0.8, 1.1)
         self._liveliness = rng.uniform(0.96, 1.02)
         self.start_s = time_s
         self.places_m = [place_m]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tt_core.events import Cause, Point
-from tt_core.physics import velocity_to
+from tt_core.physics import DRAG_PER_M, velocity_to
 from tt_core.table import BALL_RADIUS_M, OPPOSITE, Side, Vector
 from tt_scoring.match import MatchScore
 from tt_sim import strokes
@@ -93,7 +93,7 @@ class MatchPlay:
         if rng.random() < 0.4:
             start = -end * 1.7, rng.uniform(-0.4, 0.4), 0.4
             target = end * rng.uniform(0.4, 1.0), rng.uniform(-0.4, 0.4), BALL_RADIUS_M
-            self._loose(start, velocity_to(start, target, rng.uniform(0.7, 0.95), 0.0, 0.0, 0.125), 1.35)
+            self._loose(start, velocity_to(start, target, rng.uniform(0.7, 0.95), 0.0, 0.0, DRAG_PER_M), 1.35)
         if rng.random() < 0.4:
             self._loose((end * 1.2, rng.uniform(-0.5, 0.5), 0.3), (0.0, 0.0, -0.5), 1.3)
         if rng.random() < 0.1:

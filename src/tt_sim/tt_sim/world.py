@@ -9,7 +9,7 @@ import numpy as np
 
 from tt_core.events import Outcome, Point
 from tt_core.files import write_whole
-from tt_core.physics import velocity_to
+from tt_core.physics import DRAG_PER_M, velocity_to
 from tt_core.table import BALL_RADIUS_M, Vector
 from tt_sim import strokes
 from tt_sim.ball import Ball
@@ -85,7 +85,7 @@ class World:
             top = self.rng.uniform(-30, 110)
             self.throw(
                 first_s + index * 60 / per_minute,
-                velocity_to(NOZZLE_M, target, seconds, top, 0.0, 0.125),
+                velocity_to(NOZZLE_M, target, seconds, top, 0.0, DRAG_PER_M),
                 top,
             )
         return self.balls[-1].start_s + 3.0

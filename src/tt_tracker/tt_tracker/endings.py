@@ -135,7 +135,9 @@ def hidden_bounce(arc: Arc, fit: Fit, interval_s: float, returned: bool) -> Boun
     time_s, x_m, y_m, _, *velocity = landing.tolist()
     if not -interval_s < time_s - arc.last_s < LONGEST_GUESS_S or math.hypot(*velocity[:2]) < 1.5:
         return None
-    if fit.bounces and x_m * fit.place_m[0] > 0 and time_s > arc.last_s + interval_s:
+    if len(arc.sightings) < 0.45 * (arc.last_s - arc.first_s) / interval_s:
+        return None  # too patchy to be sure that it is a ball
+    if fit.bounces and x_m * fit.place_m[0] > 0:
         return None  # after one bounce on a half, a racket is likelier than a second
     sigma_x, sigma_y = _landing_sigma_m(fit, landing)
     doubt = -1.5 if returned else 0.7  # one that was played back must have landed, if it can have

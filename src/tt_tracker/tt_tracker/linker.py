@@ -74,6 +74,7 @@ class Linker:
             return
         options: list[tuple[Joint, Arc]] = []
         for before in list(self.open):
+            self._drop_strays(before, arc)
             follows = -0.045 < arc.first_s - before.last_s < self._hidden_s and before.first_s < arc.first_s
             if (
                 before.ended
@@ -102,6 +103,13 @@ class Linker:
             )
             self.open.remove(arc)
             arc.ended = True
+
+    def _drop_strays(self, before: Arc, arc: Arc) -> None:
+        """An arc whose ball has bounced coasts on, and may pick up something else after its sequel starts."""
+        earlier = [one for one in before.sightings if one.time_s < arc.first_s + 0.02]
+        strays = before.sightings[len(earlier) :]
+        if before is not arc and len(earlier) > 3 and 0 < len(strays) <= 2 and strays[0].time_s - earlier[-1].time_s > 2.5 * self.interval_s:
+            before.own(earlier)
 
     def _past_cord(self, arc: Arc) -> Arc:
         """The part of an arc after it clipped the net, if it did; else the arc itself."""
@@ -259,7 +267,7 @@ class Linker:
         tosses = [self._toss, *filter(origins.is_toss, self.open)]
         if (
             not any(toss and -0.1 < start.time_s - toss.last_s < 0.7 for toss in tosses)
-            and arc.first_s - start.time_s > self.interval_s
+            and arc.first_s - start.time_s > self.interval_s * (2 if arc.parent else 1)
         ):
             return None
         recent = (one for one in self._bounces if start.time_s - one.time_s < BEFORE_SERVE_S)

@@ -33,21 +33,22 @@ def profile(sends_pictures: bool, peers: list[str]) -> str:
     text = text.replace(SEGMENT, str(segment)).replace(
         LARGEST_MESSAGE, str(min(int(LARGEST_MESSAGE), segment // 4))
     )
-    if peers:  # containers and namespaces pass for one host, though they share no memory
-        text = re.sub(r"(<userTransports>)\s*<transport_id>memory</transport_id>", r"\1", text)
+    return _opened(text, peers) if peers else text
+
+
+def _opened(text: str, peers: list[str]) -> str:
+    """The profile for talking to these peers.
+
+    To Fast DDS, containers and namespaces pass for one host. It would then choose loopback or shared
+    memory, which lead nowhere, and ignore any address that is not on its own list of interfaces.
+    """
     routes = [_route_to(peer) for peer in peers]
-    for own in {own for _, own in routes} - {"127.0.0.1"}:
-        text = text.replace("</interfaceWhiteList>", f"<address>{own}</address></interfaceWhiteList>")
-        text = text.replace(
-            "</metatrafficUnicastLocatorList>", f"{_locator(own)}</metatrafficUnicastLocatorList>"
-        )
-    for peer, _ in routes:
-        text = text.replace("</initialPeersList>", f"{_locator(peer)}</initialPeersList>")
-    return text
-
-
-def _locator(address: str) -> str:
-    return f"<locator><udpv4><address>{address}</address></udpv4></locator>"
+    if len(own := {own for _, own in routes}) > 1:
+        raise InputError("the peers must all be on one network")
+    others = "".join(f"<locator><udpv4><address>{peer}</address></udpv4></locator>" for peer, _ in routes)
+    text = re.sub(r"(<userTransports>)\s*<transport_id>memory</transport_id>", r"\1", text)
+    text = re.sub(r"<interfaceWhiteList>.*</interfaceWhiteList>", "", text)
+    return text.replace("127.0.0.1", own.pop()).replace("</initialPeersList>", f"{others}</initialPeersList>")
 
 
 def environment(scratch: Path, sends_pictures: bool, peers: list[str]) -> dict[str, str]:

@@ -20,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
 from tt_core.settings import Settings
 
+ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 Chosen = TypeVar("Chosen", bound=Settings)
 
 
@@ -72,7 +73,7 @@ class TableNode(Node):
 def run_node(make: Callable[[], TableNode]) -> None:
     cv2.setNumThreads(1)  # the graph's processes already share the cores
     ending: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ENDINGS:
         signal.signal(number, lambda received, _: ending.append(received))
     # A node must not outlive the graph that started it, even one that was killed.
     parent = os.environ.get("TT_GRAPH_PID")
@@ -91,4 +92,6 @@ def run_node(make: Callable[[], TableNode]) -> None:
         print(one_line(error), file=sys.stderr)
         sys.exit(INPUT_ERROR_STATUS)
     finally:
+        for number in ENDINGS:  # `ros2 launch` repeats a Ctrl-C, which must not turn into a crash
+            signal.signal(number, signal.SIG_IGN)
         rclpy.try_shutdown()
