@@ -16,7 +16,7 @@
     model: ""
     device: cpu
     min_score: 0.5
-    crops_per_s: 240
+    crops_per_s: 140
 /**/tracker:
   ros__parameters:
     noise_balls: 0.2

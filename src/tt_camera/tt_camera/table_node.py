@@ -27,7 +27,7 @@ LOST = "the camera has moved and the table cannot be found again"
 
 class TableFinderNode(TableNode):
     def __init__(self) -> None:
-        super().__init__("table")
+        super().__init__("table", gives_way=True)
         self._settings = self.read_settings(TableSettings)
         locate.check(self._settings)
         self._publisher = self.create_publisher(Table, "table", qos.LATCHED)

@@ -1,5 +1,6 @@
 """Frames from a video file or stream, upright and with their true times."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -62,6 +63,8 @@ class Video:
         if max(stream.width, stream.height) > LARGEST_SIDE_PX:
             raise InputError(f"{self.name} is larger than {LARGEST_SIDE_PX} pixels a side")
         stream.thread_type = "AUTO"
+        # Up to full HD, the rest of the pipeline needs a core as much as the decoder does.
+        stream.thread_count = max(min(os.cpu_count() or 1, 5) - (stream.width * stream.height < 3e6), 1)
         self._stream = stream
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
         self.duration_s = (self._container.duration or 0) / av.time_base

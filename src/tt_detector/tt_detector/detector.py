@@ -16,7 +16,7 @@ from tt_detector.settings import DetectorSettings
 from tt_detector.watch import Watch
 
 MOST_BLOBS = 32
-FEWEST_CROPS = 3
+FEWEST_CROPS = 2
 EXPECTED_DISCOUNT = 0.25  # of the lowest score, for a ball that is where it was predicted
 
 

@@ -20,7 +20,7 @@ class DetectorSettings(Settings):
         default=0.5, gt=0, lt=1, description="Lower finds fainter balls and more things that are not balls."
     )
     crops_per_s: int = Field(
-        default=240,
+        default=140,
         ge=30,
         le=10_000,
         description="Motion crops judged per second of video. More finds a new ball sooner among "

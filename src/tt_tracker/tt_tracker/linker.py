@@ -42,11 +42,7 @@ class Linker:
 
     def review(self, now_s: float) -> tuple[Flight, ...]:
         """The flights that can be concluded by now."""
-        young = [
-            arc
-            for arc in self.open
-            if not arc.placed and max(arc.last_s - arc.first_s, now_s - arc.last_s) >= MATURE_S
-        ]
+        young = [arc for arc in self.open if not arc.placed and self._is_mature(arc, now_s)]
         if not young and not any(self._is_due(arc, now_s) for arc in self.open):
             return ()
         with np.errstate(all="ignore"):  # a hopeless fit may fly off to infinity, and then fails its tests
@@ -57,6 +53,11 @@ class Linker:
                 self._end(min(due, key=lambda arc: arc.first_s))
         flights, self._flights = tuple(self._flights), []
         return flights
+
+    @staticmethod
+    def _is_mature(arc: Arc, now_s: float) -> bool:
+        needed_s = MATURE_S * (0.65 if len(arc.sightings) >= 5 else 1.0)
+        return arc.last_s - arc.first_s >= needed_s or now_s - arc.last_s >= MATURE_S
 
     def _is_due(self, arc: Arc, now_s: float) -> bool:
         deadline_s = arc.last_s + self._hidden_s

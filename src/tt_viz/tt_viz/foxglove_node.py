@@ -16,7 +16,7 @@ TOPICS = {**schemas.RESULTS, "annotated/compressed": (CompressedImage, qos.ANY_P
 
 class FoxgloveNode(TableNode):
     def __init__(self) -> None:
-        super().__init__("foxglove")
+        super().__init__("foxglove", gives_way=True)
         port = self.read_settings(FoxgloveSettings).port
         try:
             self._server = foxglove.start_server(name="table tennis", host="127.0.0.1", port=port)

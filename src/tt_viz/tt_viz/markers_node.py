@@ -25,7 +25,7 @@ MOST_LANDINGS = 60
 
 class MarkersNode(TableNode):
     def __init__(self) -> None:
-        super().__init__("markers")
+        super().__init__("markers", gives_way=True)
         self._table: Calibration | None = None
         self._board = overlay.Board()
         self._shots: dict[int, Shot] = {}

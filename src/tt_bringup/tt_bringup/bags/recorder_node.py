@@ -1,6 +1,5 @@
 """The recorder node: compressed pictures and every result topic, as rosbag2 in MCAP."""
 
-import os
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -23,7 +22,6 @@ from tt_core.stamps import seconds
 from tt_scoring.folder import BAG_FOLDER, PARAMETERS_FILE
 
 BACKLOG = 30  # pictures
-NICENESS = 3  # the detector comes first
 
 
 def _offered(profile: QoSProfile) -> interfaces.Qos:
@@ -49,9 +47,8 @@ class RecorderNode(TableNode):
     """Messages are logged at the latest picture's stamp, so that a bag plays at the pace of the game."""
 
     def __init__(self) -> None:
-        super().__init__("recorder")
+        super().__init__("recorder", gives_way=True)
         out = Path(self.read_settings(RecorderSettings).out)
-        os.nice(NICENESS)
         names = (BAG_FOLDER if number == 1 else f"{BAG_FOLDER}_{number}" for number in count(1))
         self._writer = Writer(
             next(out / name for name in names if not (out / name).exists()),

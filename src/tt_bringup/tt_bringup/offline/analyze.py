@@ -76,7 +76,7 @@ def _probe(
         if isinstance(event, Progress):
             evidence += slow_motion.evidence(event.flights)
         balls += len(event.boxes) if isinstance(event, Detections) else 0
-        if evidence >= max(slow_motion.SURE_SIGHTINGS, balls / 12):
+        if evidence >= slow_motion.SURE_SIGHTINGS:
             return events, 1
         if balls > PROBE_DETECTIONS or len(events) > 2 * PROBE_FRAMES:
             break

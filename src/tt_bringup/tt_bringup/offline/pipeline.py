@@ -1,8 +1,10 @@
 """The graph's stages chained in one process: frames to detections, flights and calls."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from tt_bringup.offline.ahead import ahead
 from tt_bringup.parameters import Parameters
 from tt_camera.bump import BumpGuard
 from tt_core.calibration import Calibration
@@ -13,6 +15,7 @@ from tt_scoring.keeper import Keeper
 from tt_scoring.session import Session
 from tt_tracker.tracker import Tracker
 
+AHEAD_PIXELS = 25_000_000  # a dozen frames of 1080p
 Event = Detections | Calibration | PhaseChange
 
 
@@ -24,7 +27,7 @@ def detect(
 ) -> Iterator[Event]:
     """Detections for each frame in which the table is known, and a calibration when it moves."""
     detector, guard = model.detector(table), BumpGuard(table)
-    for event in events:
+    for event in ahead(events, max(AHEAD_PIXELS // math.prod(table.size), 2)):
         if isinstance(event, Frame):
             frame = event if slow_motion == 1 else replace(event, time_s=event.time_s / slow_motion)
             if guard.update(frame) and not guard.lost:

@@ -10,7 +10,7 @@ from tt_tracker.tracker import Tracker
 FACTORS = (2, 4, 8)
 # Topspin adds to gravity and backspin takes from it, but half speed leaves only a quarter.
 USUAL_FALL_MPS2 = (5.5, 22.0)
-SURE_SIGHTINGS = 25
+SURE_SIGHTINGS = 14
 
 
 def evidence(flights: tuple[Flight, ...] | list[Flight]) -> int:
@@ -28,7 +28,7 @@ def best_factor(
     detections: list[Detections], table: Calibration, settings: TrackerSettings, as_is: int
 ) -> int:
     """How many times slower than life the detections are, given the `evidence` for their own pace."""
-    found = {1: 2 * as_is + SURE_SIGHTINGS / 2}
+    found = {1: 2 * as_is + SURE_SIGHTINGS}
     for factor in FACTORS:
         tracker = Tracker(table, settings, every_frame=False)
         flights = [

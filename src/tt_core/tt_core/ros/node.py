@@ -25,8 +25,11 @@ Chosen = TypeVar("Chosen", bound=Settings)
 
 
 class TableNode(Node):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, gives_way: bool = False) -> None:
+        """A node that `gives_way` gets the processor only when the detector can spare it."""
         super().__init__(name)
+        if gives_way:
+            os.nice(5)
         self.done = False
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # runs when simulated time does not
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
