@@ -109,7 +109,12 @@ class Linker:
         """An arc whose ball has bounced coasts on, and may pick up something else after its sequel starts."""
         earlier = [one for one in before.sightings if one.time_s < arc.first_s + 0.02]
         strays = before.sightings[len(earlier) :]
-        if before is not arc and len(earlier) > 3 and 0 < len(strays) <= 2 and strays[0].time_s - earlier[-1].time_s > 2.5 * self.interval_s:
+        if (
+            before is not arc
+            and len(earlier) > 3
+            and 0 < len(strays) <= 2
+            and strays[0].time_s - earlier[-1].time_s > 2.5 * self.interval_s
+        ):
             before.own(earlier)
 
     def _past_cord(self, arc: Arc) -> Arc:
@@ -266,10 +271,9 @@ class Linker:
         if start is None or start.x_m * landing.x_m > 0:
             return None
         tosses = [self._toss, *filter(origins.is_toss, self.open)]
-        if (
-            not any(toss and -0.1 < start.time_s - toss.last_s < 0.7 for toss in tosses)
-            and arc.first_s - start.time_s > self.interval_s * (2 if arc.parent else 1)
-        ):
+        if not any(
+            toss and -0.1 < start.time_s - toss.last_s < 0.7 for toss in tosses
+        ) and arc.first_s - start.time_s > self.interval_s * (2 if arc.parent else 1):
             return None
         recent = (one for one in self._bounces if start.time_s - one.time_s < BEFORE_SERVE_S)
         return None if any(one.x_m * start.x_m > 0 for one in recent) else start
