@@ -55,8 +55,8 @@ def test_a_replay_and_an_analysis_give_the_live_result(recorded, graph, tt, tmp_
     for session in (replayed, analysed):
         assert [shot["outcome"] for shot in session["shots"]] == recorded.outcomes
         assert session["score"] == recorded.session["score"]
+        assert session["rules"]["player"] == "=1+1"
     assert (tmp_path / "a" / "tracks.csv").read_text().count("\n") > 100
-    assert analysed["rules"]["player"] == "=1+1"
 
 
 def test_two_tables_do_not_mix(graph, clip):

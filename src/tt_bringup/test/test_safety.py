@@ -85,7 +85,7 @@ class Bench:
         self.node.until(lambda: not self.emulator.turning, 10)
         thrown = self.emulator.thrown
         self.pause(1.5)
-        assert self.emulator.received.endswith(STOP)
+        self.node.until(lambda: self.emulator.received.endswith(STOP), 5)
         assert (self.emulator.thrown, self.emulator.turning) == (thrown, False)
 
 

@@ -12,7 +12,7 @@ from tt_core.errors import InputError, explain
 from tt_core.files import read_model
 from tt_detector.settings import DetectorSettings
 from tt_launcher_driver.settings import DrillSettings, LauncherSettings
-from tt_scoring.settings import ScoringSettings
+from tt_scoring.settings import Rules, ScoringSettings
 from tt_sim.settings import SimSettings
 from tt_tracker.settings import TrackerSettings
 from tt_viz.settings import FoxgloveSettings, ScoreboardSettings
@@ -59,6 +59,12 @@ class Parameters(BaseModel):
             return Parameters.model_validate(content)
         except ValidationError as error:
             raise InputError(f"bad parameter: {explain(error)}") from None
+
+    def with_rules_of(self, recorded: dict[str, Any]) -> "Parameters":
+        """A copy that has a recorded session's rules and names wherever its own are the defaults."""
+        theirs = recorded.get("/**/scoring", {}).get("ros__parameters", {})
+        unset = Rules.model_fields.keys() - self.scoring.model_dump(exclude_defaults=True).keys()
+        return self.changed(scoring={name: theirs.get(name) for name in unset})
 
     def to_ros_yaml(self) -> str:
         """Every string is quoted, or ROS would read a player named 1 or y as a number or a boolean."""

@@ -92,7 +92,7 @@ class DrillRun:
             return None if self._balls or now_s - self._asked_s < 1.5 else self._aiming_throw(now_s)
         assert self._coach is not None
         # Balls still in doubt count as failures here, so that no more than three are ever wasted.
-        doubtful = sum(ball.flight is None for ball in self._balls)
+        doubtful = sum(not ball.landed for ball in self._balls)
         due = now_s - self._asked_s >= 60 / self._coach.per_minute
         if (
             not due
@@ -133,8 +133,6 @@ class DrillRun:
             self._failures = 0
         if ball.feed is None:
             self._balls.remove(ball)
-        elif not bounce:  # one that bounces early may yet reach the player
-            self._failed(ball, "net" if flight.ends_at_net else "astray")
 
     def called(self, shot: Shot) -> None:
         fed_s = shot.feed_time_s or 0.0
@@ -197,8 +195,9 @@ class DrillRun:
                 self._failed(ball, "unseen")
             elif ball.landed and now_s > ball.left_s + CALLED_WITHIN_S:
                 self._forget(ball)  # a void shot
-            elif not ball.landed and now_s > ball.left_s + APPEARS_WITHIN_S + 1:
-                self._failed(ball, "astray")
+            # One that clips the net or bounces early may yet reach the player, and be called.
+            elif ball.flight and not ball.landed and now_s > ball.left_s + APPEARS_WITHIN_S + 1:
+                self._failed(ball, "net" if ball.flight.ends_at_net else "astray")
 
     def _forget(self, ball: Ball) -> None:
         self._balls.remove(ball)

@@ -38,7 +38,7 @@ class ScoringNode(TableNode):
         self._shots = self.create_publisher(msg.Shot, "shots", qos.JOURNAL)
         self._score = self.create_publisher(msg.Score, "score", qos.LATCHED)
         self.create_subscription(msg.Table, "table", self._on_table, qos.LATCHED)
-        self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.JOURNAL)
+        self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
         self.create_service(Correct, "correct", self._on_correct)
         self._listening = False
         self._announce([])
@@ -67,7 +67,9 @@ class ScoringNode(TableNode):
             self._listening = True
             if self._session.first_stamp_s is None:
                 self._session.first_stamp_s = round(message.time_s, 4)
-            self.create_subscription(msg.TrajectoryArray, "trajectories", self._on_trajectories, qos.JOURNAL)
+            self.create_subscription(
+                msg.TrajectoryArray, "trajectories", self._on_trajectories, qos.WHOLE_JOURNAL
+            )
             self.create_subscription(msg.DrillState, "drill/state", self._on_drill, qos.LATCHED)
         if message.detections and message.time_s - self._origin_s > self._saved_s:
             self._folder.add_detections(convert.detections_of(message, self._origin_s))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from tt_core.events import Bounce, Cause, Flight, Point, Progress, Stroke
 from tt_core.table import HALF_LENGTH_M, OPPOSITE, Side
@@ -12,6 +13,13 @@ LOB_S = 2.2
 DECIDED_S = 0.25  # of quiet that settles a rally when the input ends
 HIGHEST_SERVE_M = 0.55  # between its bounces; a ball passed across between points goes higher
 SLOWEST_SERVE_MPS = 2.2
+
+
+def _flies_on(lost: Flight, found: Flight) -> bool:
+    along_mps, gap_s = lost.velocity_mps[0], found.start_s - lost.end_s
+    as_fast = found.velocity_mps[0] * along_mps > 0.7 * along_mps**2
+    expected_m = lost.path[-1, 1] + along_mps * gap_s
+    return bool(found.begins == "unknown" and as_fast and abs(found.path[0, 1] - expected_m) < 0.6)
 
 
 @dataclass
@@ -36,7 +44,11 @@ class Crossing:
 
     @property
     def netted(self) -> bool:
-        return any(flight.ends_at_net for flight in self.flights)
+        """A ball that was lost at the net, and is found flying on as fast as ever, never touched it."""
+        return any(
+            flight.ends_at_net and not (onward and _flies_on(flight, onward))
+            for flight, onward in zip_longest(self.flights, self.flights[1:])
+        )
 
     @property
     def bounces_first_at_home(self) -> bool:
@@ -101,7 +113,7 @@ class Umpire:
             current.flights.append(flight)
             return
         travel_m = abs(flight.path[-1, 1] - x_m)
-        if abs(along) < SLOWEST_STROKE_MPS or flight.path[:, 3].max() < 0.05:
+        if abs(along) < SLOWEST_STROKE_MPS or (flight.path[:, 3].max() < 0.05 and not flight.bounce):
             if (
                 abs(x_m) > 1.1
                 and flight.begins != "bounce"
@@ -163,19 +175,15 @@ class Umpire:
         if flight.ball == last.ball and (flight.begins != "unknown" or crossing.netted):
             return True
         if last.ends_at_net:
-            return bool(abs(flight.path[0, 1]) < 0.3)
+            return bool(abs(flight.path[0, 1]) < 0.3) or _flies_on(last, flight)
         ahead_m = (flight.path[0, 1] - last.path[-1, 1]) * crossing.toward
         return bool(flight.velocity_mps[0] * crossing.toward > 1 and ahead_m > -0.4)
 
     @staticmethod
     def _is_lost(crossing: Crossing) -> bool:
         """Whatever is hit after this is only the ball being knocked back."""
-        stopped = (
-            crossing.netted
-            and not crossing.bounces(1)
-            and abs(crossing.flights[-1].path[-1, 1]) < 0.8
-            and len(crossing.flights) > 1
-        )
+        last_m = crossing.flights[-1].path[-1, 1] * crossing.toward
+        stopped = crossing.netted and not crossing.bounces(1) and last_m < 0.8 and len(crossing.flights) > 1
         return crossing.clearly_out or stopped or len([b for b in crossing.bounces(1) if b.seen]) > 1
 
     def _serve(self) -> Crossing | None:

@@ -170,8 +170,9 @@ class Linker:
             self.scatter += 0.2 * (fit.scatter * sightings[0].trust - self.scatter)
         bounce = endings.seen_bounce(before.ball, fit, self._camera)
         after = self._spring(after, fit, bounce)
-        before.own([one for one in sightings if one.time_s <= fit.time_s])
-        after.own([one for one in sightings if one.time_s > fit.time_s])
+        falling = max(sum(one.time_s <= fit.time_s for one in sightings), 1)  # a flight needs a start
+        before.own(sightings[:falling])
+        after.own(sightings[falling:])
         after.lead_in = before.rows
         self._close(before, fit, bounce)
         return after

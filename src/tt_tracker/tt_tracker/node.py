@@ -35,7 +35,7 @@ class TrackerNode(TableNode):
         self._tracker = Tracker(table, self._settings, self._next_ball) if table else None
         if not self._listening:  # only now, so that the detections kept for latecomers are not wasted
             self._listening = True
-            self.create_subscription(DetectionArray, "detections", self._on_detections, qos.JOURNAL)
+            self.create_subscription(DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
 
     def _on_detections(self, message: DetectionArray) -> None:
         self._frame_stamp = message.header.stamp

@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
+from tt_bringup.bags.bag import Bag
 from tt_bringup.graph.arguments import Arguments
-from tt_bringup.offline.inputs import is_bag, open_frames, table_for
+from tt_bringup.offline.inputs import Source, is_bag, open_frames, table_for
 from tt_bringup.parameters import Parameters
 from tt_camera import locate
 from tt_camera.usb import check_device, device_of
@@ -40,7 +41,9 @@ def _driver(arguments: Arguments, mode: str) -> str:
 def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str], Parameters]:
     kind = kind_of(arguments.source)
     simulated = kind == "sim"
-    given = Parameters.load(arguments.params_file).changed(
+    given = Parameters.load(arguments.params_file)
+    recording = open_frames(Path(arguments.source), given.replay.topic) if kind in ("video", "bag") else None
+    given = given.with_rules_of(recording.parameters if isinstance(recording, Bag) else {}).changed(
         table={
             "file": arguments.table,
             "corners": arguments.corners,
@@ -72,7 +75,8 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     )
     source = {
         "compressed": bool(arguments.peers) or None,
-        "wait_for": "detector" + " recorder" * arguments.record,
+        # The tracker listens once the table is known, which for the simulator takes pictures.
+        "wait_for": "detector scoring" + " tracker" * (not simulated) + " recorder" * arguments.record,
     }
     playback = {**source, "source": arguments.source, "playback_rate": arguments.rate}
     parameters = given.changed(
@@ -107,10 +111,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         raise InputError(f"this graph has no node {min(unknown)!r}; it has {', '.join(nodes)}")
     nodes = [node for node in nodes if node in (arguments.nodes or nodes)]
     _check(arguments, nodes, parameters)
-    return nodes, _with_table(arguments, parameters) if kind in (
-        "video",
-        "bag",
-    ) and "table" in nodes else parameters
+    return nodes, _with_table(recording, parameters) if recording and "table" in nodes else parameters
 
 
 def _check(arguments: Arguments, nodes: list[str], parameters: Parameters) -> None:
@@ -127,8 +128,7 @@ def _check(arguments: Arguments, nodes: list[str], parameters: Parameters) -> No
         raise InputError("rviz2 is not installed; it comes with a full ROS 2 install")
 
 
-def _with_table(arguments: Arguments, parameters: Parameters) -> Parameters:
+def _with_table(source: Source, parameters: Parameters) -> Parameters:
     """A recording is searched for its table first, so that its first shots are not lost."""
-    source = open_frames(Path(arguments.source), parameters.replay.topic)
     table = table_for(source, parameters.table).for_size(fitted(source.size, LARGEST_SIDE_PX))
     return parameters.changed(table={"known": table.model_dump_json()})

@@ -48,9 +48,8 @@ class Analysis:
 
 
 def _rules(job: Job, recorded: dict[str, object]) -> Rules:
-    fields = set(Rules.model_fields)
-    chosen = job.parameters.scoring.model_dump(include=fields, exclude_defaults=True) | job.rules
-    return Rules.model_validate({name: value for name, value in recorded.items() if name in fields} | chosen)
+    scoring = job.parameters.with_rules_of(recorded).changed(scoring=job.rules).scoring
+    return Rules(**scoring.model_dump(include=set(Rules.model_fields)))
 
 
 def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
@@ -109,7 +108,7 @@ def start(path: Path, job: Job) -> Analysis:
                 pipeline.detect(source, table, model, session.slow_motion), table, parameters
             )
     else:
-        session.rules = _rules(job, source.parameters.get("/**/scoring", {}).get("ros__parameters", {}))
+        session.rules = _rules(job, source.parameters)
         overruled = bool(parameters.table.file or parameters.table.corners)
         timeline = (
             event for event in source.timeline() if not (overruled and isinstance(event, Calibration))

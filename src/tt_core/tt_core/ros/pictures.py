@@ -97,8 +97,10 @@ class SourceNode(TableNode):
 
     def is_heard(self) -> bool:
         subscribers = self.get_subscriptions_info_by_topic(self._images.topic_name)
-        known = self._listeners <= {subscriber.node_name for subscriber in subscribers}
-        return known and self._images.get_subscription_count() >= len(subscribers)
+        downstream = self.get_subscriptions_info_by_topic(self.resolve_topic_name("detections"))
+        heard = {one.node_name for one in downstream} & {"tracker", "scoring"}
+        heard |= {one.node_name for one in subscribers}
+        return self._listeners <= heard and self._images.get_subscription_count() >= len(subscribers)
 
     def has_room(self, most: int = IN_FLIGHT) -> bool:
         """Whether the detector has answered enough of the frames sent, or has gone away and come back."""

@@ -9,3 +9,5 @@ EVENTS = QoSProfile(depth=500)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # A node that starts late, or restarts, catches up on the last seconds.
 JOURNAL = QoSProfile(depth=300, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# For reading one: a fast replay must not outrun a node that stalls for a moment.
+WHOLE_JOURNAL = QoSProfile(depth=4000, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -25,6 +25,15 @@ def _mirrored(crops: Tensor, balls: Tensor) -> tuple[Tensor, Tensor]:
     return crops.flip(3), balls
 
 
+def _relit(crops: Tensor, rng: np.random.Generator) -> Tensor:
+    """Each crop with another contrast, brightness and saturation."""
+    contrast, saturation = np.exp(rng.normal(0.05, 0.2, (2, len(crops), 1)))
+    gains = np.where(np.arange(CHANNELS) < 3, contrast, saturation)
+    lifts = (np.arange(CHANNELS) == 0) * rng.normal(0, 15, (len(crops), 1))
+    gain, lift = (crops.new_tensor(one[..., None, None], dtype=torch.float32) for one in (gains, lifts))
+    return torch.addcmul(lift, crops.float(), gain).clamp_(-127, 127)
+
+
 def fit(
     model: CropJudge,
     examples: Examples,
@@ -51,16 +60,18 @@ def fit(
             ladder = np.cumsum(odds)
         rate = peak_rate * min((step + 1) / 100, 0.5 + 0.5 * math.cos(math.pi * step / steps))
         optimiser.param_groups[0]["lr"] = rate
-        chosen = np.searchsorted(ladder, np.random.default_rng(step).random(BATCH) * ladder[-1])
-        crops = torch.from_numpy(examples.crops[chosen]).to(device)
+        rng = np.random.default_rng(step)
+        chosen = np.searchsorted(ladder, rng.random(BATCH) * ladder[-1])
+        crops = _relit(torch.from_numpy(examples.crops[chosen]).to(device), rng)
         balls = torch.from_numpy(examples.balls[chosen]).float().to(device)
         if step % 2:
             crops, balls = _mirrored(crops, balls)
         rows = model(crops.contiguous(memory_format=torch.channels_last))
         loss = detection_loss(rows, slots, balls)
-        # Crops with no ball are drawn the more often, the more they last looked like one.
+        # Crops with no ball are drawn the more often, the more they last looked like one. The very
+        # likeliest are mostly real balls that nobody labelled in the backdrop.
         scores = rows[..., 4].detach().amax(1).sigmoid().cpu().numpy()
-        odds[chosen] = np.where(empty[chosen], 0.5 + 4 * scores, 1.0)
+        odds[chosen] = np.where(empty[chosen], 0.5 + 3 * scores * (scores < 0.85), 1.0)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10.0, foreach=True)

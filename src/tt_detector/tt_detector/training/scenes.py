@@ -38,9 +38,9 @@ class SceneRenderer:
         """The frames, newest first, and a (u, v, width, height) for each ball in the newest."""
         rng = self.rng
         backdrop = self._photo() if rng.random() < 0.78 else self._drawing()
-        if rng.random() < 0.15:
-            self._ball([backdrop], rng.uniform(0, self.side, 2), speed=0.0)  # a dead ball
         frames = self._sway(backdrop) if rng.random() < 0.22 else [backdrop.copy() for _ in AGES]
+        if rng.random() < 0.15:  # a dead ball
+            self._ball(frames, rng.uniform(0, self.side, 2), speed=0.0)
         crowded = bool(self.props.people) and rng.random() < 0.55
         if crowded:
             self._person(frames)
@@ -199,12 +199,14 @@ class SceneRenderer:
             colour = rng.uniform(165, 310) * rng.normal(1, 0.04, 3)
         else:
             colour = np.array([rng.uniform(0, 105), rng.uniform(105, 190), 255]) * rng.uniform(0.72, 1.1)
+        if rng.random() < 0.3:  # overexposed, so that even a long streak stays bright
+            colour *= rng.uniform(1, 1.7)
         velocity = _heading(rng) * speed * diameter
         # One time in five the ball has just bounced or been hit.
         earlier = _heading(rng) * speed * diameter if rng.random() < 0.2 else velocity
         turned, shading = rng.uniform(0.3, 2), rng.uniform(0, 0.5) * (rng.random() < 0.8)
-        gamma = rng.choice([1.0, rng.uniform(1.5, 3.0)], p=[0.3, 0.7])
-        exposure = min(rng.uniform(0, 1) ** 1.5 * 0.8, 11 / max(speed, 1))
+        gamma = rng.choice([1.0, rng.uniform(1.5, 3.0), rng.uniform(3.0, 6.0)], p=[0.25, 0.55, 0.2])
+        exposure = min(rng.uniform(0, 1) ** 1.3 * 0.85, 11 / max(speed, 1))
         shutter = np.linspace(-0.5, 0.5, int(exposure * speed * 4) + 2) * exposure
         for frame, age in zip(frames, AGES, strict=False):
             ages = (age + shutter)[:, None]
