@@ -85,11 +85,11 @@ def mjpeg(clip, folder):
 def interlaced(clip, folder):
     def woven():
         fields = pictures(clip)
-        for (time_s, top), (_, bottom) in zip(fields, fields, strict=False):
+        for (time_s, bottom), (_, top) in zip(fields, fields, strict=False):
             top[1::2] = bottom[1::2]
             yield time_s, top
 
-    options = {"crf": "16", "preset": "ultrafast", "x264-params": "tff=1", "flags": "+ildct+ilme"}
+    options = {"crf": "16", "preset": "ultrafast", "x264-params": "bff=1", "flags": "+ildct+ilme"}
     return encode(folder / "00001.MTS", woven(), options=options, rate=25, late_s=3600)
 
 
@@ -165,6 +165,7 @@ def test_the_result_is_the_clean_files(clip, tmp_path, make):
         assert shot.feed_time_s == pytest.approx(true.feed_time_s, abs=0.07)
         assert shot.landing_m == pytest.approx(true.landing_m, abs=0.05)
         assert shot.speed_mps == pytest.approx(true.speed_mps, rel=0.1)
+    assert len(session.bounces) == sum(1 + (true.landing_m is not None) for true in clip.world.shots)
     assert len(session.notes) == (make is slow_motion)
 
 

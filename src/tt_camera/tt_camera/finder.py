@@ -69,6 +69,9 @@ class Scene:
         found = likeness.features(self._grey, self._planes, np.ascontiguousarray(matrices[likely]))
         breadth = np.minimum(np.ptp(shapes[likely, :, 0], axis=1) / WORKING_WIDTH_PX, 0.3)
         scores[likely] = found @ likeness.WEIGHTS - 0.04 * oddness[likely] + 0.5 * np.log(breadth / 0.3)
+        # Where a player hides one end, the other half and the net's tape make a fine outline.
+        halved = (found[:, likeness.OVERRUN] > 0.28) & (found[:, likeness.NET] < 0.5)
+        scores[likely] -= halved
         # Score captions are also dark boxes with light lines, and keep to the picture's rim.
         off_centre = np.abs(shapes.mean(1) / self._size - 0.5).max(1)
         return scores - 8 * np.maximum(off_centre - 0.3, 0)

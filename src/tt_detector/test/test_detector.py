@@ -35,10 +35,10 @@ def test_25_fps_padded_to_30_gets_its_true_times_back():
     assert np.diff([time_s for time_s in times[12:] if time_s]) == pytest.approx(0.04)
 
 
-def test_a_stray_repeat_changes_no_other_time():
+def test_stray_repeats_change_no_other_time():
     cadence = Cadence()
-    times = [cadence.update(index / 30, 0 if index in (7, 18) else 900) for index in range(30)]
-    assert times == [None if index in (7, 18) else index / 30 for index in range(30)]
+    times = [cadence.update(index / 30, 0 if index in (7, 18, 19) else 900) for index in range(30)]
+    assert times == [None if index in (7, 18, 19) else index / 30 for index in range(30)]
 
 
 def test_dropped_frames_are_counted():

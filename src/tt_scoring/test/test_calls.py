@@ -16,7 +16,7 @@ LOOK = Look.standard((1280, 720))
 
 
 def judge(detections, look=LOOK, mode="drill"):
-    session = Session(table=look.calibration, rules=Rules(mode=mode))
+    session = Session(table=look.calibration, rules=Rules(mode=mode, best_of=3))
     list(pipeline.score(pipeline.track(detections, look.calibration, Parameters()), session))
     return session
 

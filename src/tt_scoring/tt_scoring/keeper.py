@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
-from tt_core.events import Outcome, Phase, Point, Progress, Shot
+from tt_core.events import Bounce, Outcome, Phase, Point, Progress, Shot
 from tt_core.table import OPPOSITE
 from tt_scoring.session import Session, TableBounce, score_of
 from tt_scoring.shots import ShotCaller
@@ -15,6 +15,7 @@ from tt_scoring.umpire import Umpire
 Call = Shot | Point
 AIMING_TAIL_S = 0.3
 SAME_FEED_S = 0.1
+SAME_BOUNCE_S, SAME_BOUNCE_M = 0.04, 0.3
 
 
 class Keeper:
@@ -51,8 +52,7 @@ class Keeper:
         session.duration_s = max(session.duration_s, progress.time_s)
         for flight in progress.flights:
             if bounce := flight.bounce:
-                stored = TableBounce(time_s=bounce.time_s, x_m=bounce.x_m, y_m=bounce.y_m, seen=bounce.seen)
-                insort(session.bounces, stored, key=lambda one: one.time_s)
+                self._add_bounce(bounce)
                 if flight.begins == "unknown" and flight.at_net() is not None:
                     self._origins[-1 if bounce.x_m > 0 else 1] += 1
         calls = self._record(self._referee.update(progress))
@@ -107,6 +107,18 @@ class Keeper:
     @property
     def game(self) -> list[Shot]:
         return self.session.shots[self.session.game_starts[-1] :]
+
+    def _add_bounce(self, bounce: Bounce) -> None:
+        """A track that broke can give one bounce twice: inferred from its start, and seen from its end."""
+        bounces = self.session.bounces
+        for known in bounces[-4:]:
+            apart_m = math.dist((known.x_m, known.y_m), (bounce.x_m, bounce.y_m))
+            if abs(known.time_s - bounce.time_s) < SAME_BOUNCE_S and apart_m < SAME_BOUNCE_M:
+                if known.seen:
+                    return
+                bounces.remove(known)
+        stored = TableBounce(time_s=bounce.time_s, x_m=bounce.x_m, y_m=bounce.y_m, seen=bounce.seen)
+        insort(bounces, stored, key=lambda one: one.time_s)
 
     def _new_referee(self) -> ShotCaller | Umpire:
         return Umpire(self.session.launcher_side) if self.session.rules.mode == "match" else ShotCaller()

@@ -17,7 +17,7 @@ OUTLIER = 12.0
 EDGE_M = 0.02  # a ball whose centre is this far out still clips the edge
 NEAR_TABLE_M = 0.6
 STUB_S, LONE_STUB_S = 0.2, 0.09
-AT_NET_M = 0.13
+AT_NET_M, AT_NET_S = 0.13, 0.05
 SHORTEST_RISE_S = 0.015  # less looks the same as a ball half hidden by the table's edge
 
 
@@ -208,7 +208,7 @@ class Joiner:
         fit = self._fitter.bounce(rows, time_s, start, anchor)
         if not on_table(fit) or not rows[0, TIME] < fit.time_s < rows[-1, TIME] - SHORTEST_RISE_S:
             return None
-        if abs(fit.place_m[0]) < AT_NET_M and abs(fit.state[VX]) > 2.5:
+        if abs(fit.place_m[0]) < min(AT_NET_S * abs(fit.state[VX]), AT_NET_M):
             return None  # too fast to land there having cleared the net: it has touched it
         hidden = np.abs(rows[:, TIME] - fit.time_s).min() > 0.04  # as the table hides the floor behind it
         if (fit.cost < 5 and not hidden) or not plausible(fit):
