@@ -200,6 +200,21 @@ def test_a_spreadsheets_csv_is_the_same(tmp_path, text, encoding):
 
 
 @pytest.mark.parametrize(
+    "row",
+    [
+        "1.200;0,5;1.012,5;1.004",
+        "1 200;0,5;1\xa0012,5;1004",
+        "1,200;0.5;1,012.5;1,004",
+        "1200;0.5;1.0125e3;1004",
+    ],
+)
+def test_thousands_are_told_from_decimals(tmp_path, row):
+    (tmp_path / "d.csv").write_text(f"frame;time_s;u;v\n{row}\n", "utf-8")
+    [one] = read_detections(tmp_path / "d.csv", (1920, 1080))
+    assert (one.frame, one.time_s, *one.boxes[0, :2]) == (1200, 0.5, 1012.5, 1004)
+
+
+@pytest.mark.parametrize(
     ("rows", "cause"),
     [
         ("1,0.5,ten,20", "line 2: u is 'ten'"),

@@ -33,7 +33,7 @@ def _line_of(path: Path, location: tuple[int | str, ...]) -> int:
     for part in location:
         if isinstance(node, yaml.MappingNode):
             for key, value in node.value:
-                if key.value == part:
+                if str(key.value).rpartition("/")[2] == part:  # ROS files name a node as `/**/name`
                     node, line = value, key.start_mark.line
         elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
             node = node.value[part]

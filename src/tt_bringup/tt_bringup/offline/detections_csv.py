@@ -18,6 +18,7 @@ from tt_core.table import Floats
 
 REQUIRED = ("frame", "time_s", "u", "v")
 OPTIONAL = {"width": 0.0, "height": 0.0, "score": 1.0}
+NO_PLACE = {"", "nan", "na", "n/a"}
 LARGEST_BYTES = 500_000_000
 HEADER_WITHIN = 20  # lines
 
@@ -38,21 +39,22 @@ def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
     raise InputError(f"{path} is not a detections file: it needs the columns {','.join(REQUIRED)}")
 
 
-def _number(cell: str, name: str, where: str) -> float:
+def _decimal_mark(cell: str) -> str:
+    return "".join(re.findall("[.,]", cell)[-1:])
+
+
+def _number(cell: str, name: str, decimal: str, where: str) -> float:
+    """`decimal` is the file's decimal mark as its times show it, or empty while they have shown none."""
     if not cell and name in OPTIONAL:
         return OPTIONAL[name]
+    text, mark = "".join(cell.split()), _decimal_mark(cell)
+    # 1.012 is a thousand and twelve in a file of decimal commas, and as a frame, which is whole.
+    grouped = re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) and (
+        mark != decimal if decimal else name == "frame" and not text.endswith(".000")
+    )
+    whole, _, fraction = text.rpartition(mark) if mark and not grouped else (text, "", "")
     try:
-        # A frame is whole, so a mark in it groups thousands; elsewhere a comma is a decimal point.
-        grouped = (
-            name == "frame" and re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", cell) and not cell.endswith(".000")
-        )
-        value = float(
-            re.sub(r"\D", "", cell)
-            if grouped
-            else cell.replace(",", "")
-            if "." in cell
-            else cell.replace(",", ".")
-        )
+        value = float(re.sub("[.,]", "", whole) + "." * bool(fraction) + fraction)
     except ValueError:
         value = math.nan
     if not abs(value) < 1e12:
@@ -61,7 +63,7 @@ def _number(cell: str, name: str, where: str) -> float:
 
 
 def _rows(path: Path) -> Floats:
-    values = array("d")
+    values, decimal = array("d"), ""
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding, errors="replace", newline="") as file:
@@ -77,12 +79,13 @@ def _rows(path: Path) -> Floats:
                 if any(cell.strip() for cell in row[len(names) :]):
                     raise InputError(f"{where} has more cells than the header")
                 # No place means no ball in that frame; a repeated header comes of joining files.
-                if {cells[2].lower(), cells[3].lower()} - {"", "nan", "na", "n/a"} and _name(
-                    cells[0]
-                ) != "frame":
-                    values.extend(
-                        _number(cell, name, where) for cell, (name, _) in zip(cells, columns, strict=True)
-                    )
+                if {cells[2].lower(), cells[3].lower()} <= NO_PLACE or _name(cells[0]) == "frame":
+                    continue
+                decimal = _decimal_mark(cells[1]) or decimal
+                values.extend(
+                    _number(cell, name, decimal, where)
+                    for cell, (name, _) in zip(cells, columns, strict=True)
+                )
         except csv.Error as error:
             raise InputError(f"{path}, line {skipped + reader.line_num}: {error}") from None
     return np.reshape(values, (-1, 7))
