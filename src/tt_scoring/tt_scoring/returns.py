@@ -41,15 +41,12 @@ class Return:
 def _is_sequel(last: Flight, flight: Flight) -> bool:
     """After the net, or the rest of a flight that could not be rejoined to its start."""
     (_, x_m, y_m, z_m), gap_s = last.path[-1], flight.start_s - last.end_s
-    if (
-        flight.begins in ("hit", "bounce")
-        or not -0.1 < gap_s < LATEST_SEQUEL_S
-        or flight.start_s <= last.start_s
-        or z_m < 0
-    ):
+    if flight.begins in ("hit", "bounce") or gap_s > LATEST_SEQUEL_S or flight.start_s <= last.start_s:
         return False
     if flight.ball == last.ball and flight.begins == "net":
         return True
+    if gap_s < -0.1 or z_m < 0:
+        return False
     ahead_m, aside_m = flight.path[0, 1] - x_m, abs(flight.path[0, 2] - y_m)
     expected_m = 0.7 * last.velocity_mps[0] * gap_s
     onward = (

@@ -13,6 +13,7 @@ LOB_S = 2.2
 DECIDED_S = 0.25  # of quiet that settles a rally when the input ends
 HIGHEST_SERVE_M = 0.55  # between its bounces; a ball passed across between points goes higher
 SLOWEST_SERVE_MPS = 2.2
+FLIES_ON_S = 0.12
 
 
 def _flies_on(lost: Flight, found: Flight) -> bool:
@@ -184,7 +185,10 @@ class Umpire:
         """Whatever is hit after this is only the ball being knocked back."""
         last_m = crossing.flights[-1].path[-1, 1] * crossing.toward
         stopped = crossing.netted and not crossing.bounces(1) and last_m < 0.8 and len(crossing.flights) > 1
-        return crossing.clearly_out or stopped or len([b for b in crossing.bounces(1) if b.seen]) > 1
+        # A low hit can look like a second bounce, but then the ball does not fly on.
+        seen_s = [bounce.time_s for bounce in crossing.bounces(1) if bounce.seen]
+        twice = len(seen_s) > 1 and crossing.flights[-1].end_s - seen_s[1] > FLIES_ON_S
+        return crossing.clearly_out or stopped or twice
 
     def _serve(self) -> Crossing | None:
         return self._rally[0] if self._rally[0].looks_served else None

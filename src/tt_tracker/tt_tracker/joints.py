@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tt_core.table import BALL_RADIUS_M, HEIGHT_M, Floats, inside_by_m
+from tt_core.physics import GRAVITY_MPS2
+from tt_core.table import BALL_RADIUS_M, HEIGHT_M, NET_HEIGHT_M, Floats, inside_by_m
 from tt_tracker.arc import NOISE_PX, PX_PER_M, TIME, Arc, Sighting, U, V, forecast, forecasts, rows_of
-from tt_tracker.fit import VX, Anchor, Fit, Fitter, X, Y
+from tt_tracker.fit import VX, VZ, Anchor, Fit, Fitter, X, Y
 
 # Chi-squared that joining may add to the arcs' own.
 JOINING_COST = 22.0
@@ -18,6 +19,7 @@ EDGE_M = 0.02  # a ball whose centre is this far out still clips the edge
 NEAR_TABLE_M = 0.6
 STUB_S, LONE_STUB_S = 0.2, 0.09
 AT_NET_M, AT_NET_S = 0.13, 0.05
+SLOWEST_GLIMPSE_MPS = 2.6
 SHORTEST_RISE_S = 0.015  # less looks the same as a ball half hidden by the table's edge
 
 
@@ -45,6 +47,20 @@ def inliers(fit: Fit, sightings: list[Sighting]) -> list[Sighting]:
 def on_table(fit: Fit) -> bool:
     doubt_m = min(math.hypot(fit.sigma(X), fit.sigma(Y)), 0.06)
     return inside_by_m(*fit.place_m) > -EDGE_M - doubt_m
+
+
+def _is_flimsy(fit: Fit, rows: Floats, anchor: Anchor | None) -> bool:
+    """Whether a bounce rests on so few sightings that a hand, or a ball in the net, is likelier."""
+    x_m, (along, across, up) = fit.state[X], fit.state[VX : VZ + 1]
+    falling = rows[rows[:, TIME] <= fit.time_s, TIME]
+    glimpsed = len(falling) <= 3 and fit.time_s - falling[0] < 0.15
+    if glimpsed and not anchor and math.hypot(along, across) < SLOWEST_GLIMPSE_MPS:
+        return True
+    since_net_s = x_m / along
+    at_net_m = BALL_RADIUS_M - (up + GRAVITY_MPS2 / 2 * since_net_s) * since_net_s
+    if 0 < since_net_s < 0.1 and at_net_m < NET_HEIGHT_M - 0.02 and len(rows) - len(falling) <= 2:
+        return True
+    return fit.oddness > 6 + 1.5 * len(rows)
 
 
 def _in_order(*groups: list[Sighting]) -> list[Sighting]:
@@ -210,6 +226,8 @@ class Joiner:
             return None
         if abs(fit.place_m[0]) < min(AT_NET_S * abs(fit.state[VX]), AT_NET_M):
             return None  # too fast to land there having cleared the net: it has touched it
+        if _is_flimsy(fit, rows, anchor):
+            return None
         hidden = np.abs(rows[:, TIME] - fit.time_s).min() > 0.04  # as the table hides the floor behind it
         if (fit.cost < 5 and not hidden) or not plausible(fit):
             return fit

@@ -14,7 +14,7 @@ from tt_core.calibration import Calibration
 from tt_core.events import Bounce, Flight
 from tt_core.table import BALL_RADIUS_M
 from tt_tracker import endings, origins
-from tt_tracker.arc import Arc, Sighting, rows_of
+from tt_tracker.arc import END_ON, Arc, Sighting, rows_of
 from tt_tracker.fit import Anchor, Fit, Fitter
 from tt_tracker.flights import describe, unseen_before
 from tt_tracker.joints import Joiner, Joint, inliers, plausible
@@ -71,7 +71,8 @@ class Linker:
     def _place(self, arc: Arc) -> None:
         """Try a young arc as the sequel of each that stopped just before it."""
         arc.placed = True
-        if len(arc.sightings) < 3 or arc.extent_m < STILL_M / 2:
+        # From an end, a ball that rises toward the camera stands almost still in the picture.
+        if len(arc.sightings) < 3 or (arc.extent_m < STILL_M / 2 and arc.rows[0, END_ON] < 0.6):
             return
         options: list[tuple[Joint, Arc]] = []
         for before in list(self.open):
@@ -99,9 +100,8 @@ class Linker:
         if joint.fit.bounces:
             self._bounce(before, arc, joint)
         else:
-            before.own(
-                inliers(joint.fit, joint.sightings) + self._spare(joint.fit, before.last_s, arc.first_s)
-            )
+            between = self._spare(joint.fit, before.last_s, arc.first_s)
+            before.own(inliers(joint.fit, joint.sightings) + between)
             self.open.remove(arc)
             arc.ended = True
 
