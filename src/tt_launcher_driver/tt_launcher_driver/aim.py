@@ -30,6 +30,8 @@ UNKNOWNS = {
     "x_m": (1.5, 0.25, 0.0, 0.03),
     "y_m": (0.0, 0.25, 0.0, 0.03),
     "z_m": (0.3, 0.15, 0.0, 0.0),
+    "speed_sag_mps": (0.0, 1.5, 0.0, 0.0),  # how far the wheels' speed bends from a straight line
+    "drag_per_m": (DRAG_PER_M, 0.015, 0.0, 0.0),
 }
 STANDARD, SPREAD, WANDER, OVERNIGHT = np.array(list(UNKNOWNS.values())).T
 NET_MARGIN_M = 0.035
@@ -45,10 +47,10 @@ class AimFile(BaseModel):
 
 def _passing(values: Floats, setting: Setting, planes_m: list[float]) -> Floats:
     """Rows of time, y and z at which a ball thrown with `setting` passes each x."""
-    speed_gain, speed_offset, tilt_offset, tilt_gain, pan_offset, pan_gain, spin_gain, x, y, z = (
-        values.tolist()
-    )
-    speed = max(speed_offset + speed_gain * (setting.top + setting.bottom) / 2, 1.0)
+    speed_gain, speed_offset, tilt_offset, tilt_gain, pan_offset, pan_gain, spin_gain = values[:7].tolist()
+    x, y, z, sag, drag = values[7:].tolist()
+    wheels = (setting.top + setting.bottom) / 2
+    speed = max(speed_offset + speed_gain * wheels - sag * (wheels - 0.4) ** 2, 1.0)
     tilt, pan = tilt_offset + tilt_gain * setting.tilt, pan_offset + pan_gain * setting.pan
     velocity = (
         -speed * math.cos(tilt) * math.cos(pan),
@@ -56,7 +58,7 @@ def _passing(values: Floats, setting: Setting, planes_m: list[float]) -> Floats:
         speed * math.sin(tilt),
     )
     spin = spin_vector(velocity, spin_gain * (setting.top - setting.bottom), 0.0, 0.0)
-    passes = (fly_to_plane((x, y, z), velocity, spin, DRAG_PER_M, x_m) for x_m in planes_m)
+    passes = (fly_to_plane((x, y, z), velocity, spin, drag, x_m) for x_m in planes_m)
     return np.array([(time_s, place[1], place[2]) for time_s, place, _ in passes])
 
 

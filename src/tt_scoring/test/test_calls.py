@@ -81,6 +81,13 @@ def test_the_wrong_launcher_side_is_pointed_out(sight):
     )
 
 
+def test_from_behind_a_feed_that_rises_toward_the_camera_is_no_return(sight):
+    (world, seconds), look = fed(29, 20, 30, skill=1.0), Look.random(29, (1280, 720), "behind")
+    session = judge(sight(world, look, 60, 0, seconds), look)
+    assert [shot.outcome for shot in session.shots] == [shot.outcome for shot in world.shots]
+    assert "film from the side" in session.notes[0]
+
+
 def test_a_game_with_lets_and_idle_balls_is_umpired(sight):
     world = World(np.random.default_rng(3))
     match = MatchPlay(world, "right", best_of=3)

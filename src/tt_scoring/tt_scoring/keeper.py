@@ -15,6 +15,7 @@ from tt_scoring.umpire import Umpire
 Call = Shot | Point
 AIMING_TAIL_S = 0.3
 SAME_FEED_S = 0.1
+END_ON = 0.8  # cosine of the angle between the camera's view and the table's length
 SAME_BOUNCE_S, SAME_BOUNCE_M = 0.04, 0.3
 
 
@@ -74,6 +75,8 @@ class Keeper:
         calls = self.interrupt(end_s)
         if self.session.rules.mode == "drill" and self._origins[-1] >= max(4, 3 * self._origins[1]):
             self.note("Most balls came from the player's end: check the launcher side.")
+        if (table := self.session.table) and abs(table.camera.rotation[2, 0]) > END_ON:
+            self.note("The camera looks along the table, so some calls may be wrong: film from the side.")
         return calls
 
     def note(self, text: str) -> None:

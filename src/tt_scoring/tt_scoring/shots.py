@@ -108,7 +108,7 @@ class ShotCaller:
         fresh = flight.begins != "bounce" and -flight.velocity_mps[0] > SLOWEST_REFEED_MPS
         if flight.is_feed and (fresh or flight.ball not in self._played):
             self._launched.setdefault(flight.ball, _left_launcher_s(flight))
-        elif flight.begins in ("hit", "unknown"):
+        elif flight.begins == "hit" or (flight.begins == "unknown" and not fresh):
             self._launched.pop(flight.ball, None)
         if flight.ball in self._launched and (bounce := flight.bounce) and bounce.x_m < 0:
             self._feeds.append(Feed(self._launched.pop(flight.ball), bounce))

@@ -118,3 +118,14 @@ def test_noise_makes_no_bounce():
         Detections(i, i / 60, np.pad(rng.uniform(0, LOOK.size, (3, 2)), ((0, 0), (0, 3)))) for i in range(900)
     )
     assert not bounces(track(noise))
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.sampled_from([25, 60, 240]))
+def test_waving_hands_give_only_finite_flights(seed, rate_hz):
+    rng = np.random.default_rng(seed)
+    steps = rng.normal(0, 400 / rate_hz, (20, 4, 2)).repeat(5, 0) + rng.normal(0, 1.5, (100, 4, 2))
+    places = LOOK.camera.project(rng.uniform(-0.7, 0.7, (4, 3)) * [2, 1, 0]) + steps.cumsum(0)
+    seen = (np.pad(row[rng.random(4) < 0.8], ((0, 0), (0, 3))) for row in places)
+    for flight in track(Detections(i, i / rate_hz, boxes) for i, boxes in enumerate(seen)):
+        assert np.isfinite(flight.path).all()
