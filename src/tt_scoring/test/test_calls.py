@@ -8,6 +8,7 @@ from tt_bringup.offline import pipeline
 from tt_bringup.parameters import Parameters
 from tt_scoring.session import Session
 from tt_scoring.settings import Rules
+from tt_sim.ball import Ball
 from tt_sim.look import Look
 from tt_sim.match import MatchPlay
 from tt_sim.world import Player, World
@@ -54,6 +55,17 @@ def test_an_unseen_landing_is_no_out(sight):
     ).shots
     assert shot.outcome == "valid"
     assert shot.landing_m == pytest.approx(world.shots[0].landing_m, abs=0.2)
+
+
+def test_a_hand_that_swings_through_a_missed_ball_is_no_return(sight):
+    world = World(np.random.default_rng(0), Player(0.0), _errors=2)
+    seconds = world.feed(1, 40)
+    swing_s = world.balls[0].contacts[0].time_s + 0.35
+    hand = Ball(swing_s, tuple(world.balls[0].at(np.array([swing_s]))[0]), world.rng)
+    hand.strike(swing_s, (1.2, 0.0, 0.7), 0.0, 0.0, 0.12)
+    world.balls.append(hand)
+    shots = judge(sight(world, LOOK, 60, 0, seconds, hidden=lambda time_s, _: time_s > swing_s + 0.12)).shots
+    assert [shot.outcome for shot in shots] == ["miss"]
 
 
 def test_a_shot_during_an_outage_is_void(sight):

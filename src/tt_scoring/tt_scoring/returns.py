@@ -6,7 +6,7 @@ from tt_core.events import Bounce, Flight
 
 LATEST_HIT_S = 1.1  # after the feed's bounce
 LATEST_SEQUEL_S = 0.5  # after a return was last seen
-SLOWEST_RETURN_MPS = 0.8
+SLOWEST_RETURN_MPS, SHORTEST_RETURN_M = 0.8, 0.25
 OUT_OF_REACH_M, TOO_LOW_M = 2.6, -0.4
 LIKELY, CERTAIN = 1.5, 3.6
 
@@ -80,6 +80,8 @@ def _merit(feed: Feed, chain: list[Flight]) -> float:
     ):
         return 0.0
     travel_m = min(chain[-1].path[-1, 1] - x_m, 1.5)
+    if travel_m < SHORTEST_RETURN_M and not (chain[-1].bounce or first.ends_at_net):
+        return 0.0  # the hand that swung and missed
     seen = min(sum(len(flight.sightings) for flight in chain) / 8, 1.0)
     astray_m = max(x_m + 0.3, 0.0) + max(abs(y_m - feed.bounce.y_m) - 0.8, 0.0)
     return float(

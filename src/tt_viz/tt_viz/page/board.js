@@ -74,7 +74,8 @@ function showDrillScore(score) {
 function showMatchScore(score) {
   $("round").textContent = `Games ${seats().map((player) => score.games[player]).join(" – ")}`;
   if (score.last_winner < 0) return showCall("", ["Ready"]);
-  showCall(score.names[score.last_winner], [score.over ? "wins the match" : score.last_point]);
+  const name = score.names[score.last_winner];
+  showCall(score.over ? `${name} wins` : `Point to ${name}`, score.over ? [] : [score.last_point]);
   const points = [score.player, score.machine];
   return { word: `${points[score.server]}, ${points[1 - score.server]}`, good: true };
 }
