@@ -1,5 +1,6 @@
 """What the stages hand to each other: detections, then flights and contacts, then calls."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -31,6 +32,11 @@ class Bounce:
     y_m: float
     sigma_m: tuple[float, float]  # one standard deviation of x and y
     seen: bool = True  # False where it was hidden and follows from the flight
+
+    def is_same(self, other: "Bounce") -> bool:
+        """A track that broke can give one bounce twice: inferred from its start, and seen from its end."""
+        apart_m = math.dist((self.x_m, self.y_m), (other.x_m, other.y_m))
+        return abs(self.time_s - other.time_s) < 0.04 and apart_m < 0.3
 
 
 @dataclass(frozen=True, slots=True)

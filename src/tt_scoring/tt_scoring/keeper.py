@@ -16,7 +16,6 @@ Call = Shot | Point
 AIMING_TAIL_S = 0.3
 SAME_FEED_S = 0.1
 END_ON = 0.8  # cosine of the angle between the camera's view and the table's length
-SAME_BOUNCE_S, SAME_BOUNCE_M = 0.04, 0.3
 
 
 class Keeper:
@@ -112,11 +111,9 @@ class Keeper:
         return self.session.shots[self.session.game_starts[-1] :]
 
     def _add_bounce(self, bounce: Bounce) -> None:
-        """A track that broke can give one bounce twice: inferred from its start, and seen from its end."""
         bounces = self.session.bounces
         for known in bounces[-4:]:
-            apart_m = math.dist((known.x_m, known.y_m), (bounce.x_m, bounce.y_m))
-            if abs(known.time_s - bounce.time_s) < SAME_BOUNCE_S and apart_m < SAME_BOUNCE_M:
+            if bounce.is_same(replace(bounce, **known.model_dump())):
                 if known.seen:
                     return
                 bounces.remove(known)

@@ -1,5 +1,6 @@
 """Picks a feed's return out of all the flights that follow it, dead balls' among them."""
 
+import math
 from dataclasses import dataclass, field
 
 from tt_core.events import Bounce, Flight
@@ -8,6 +9,7 @@ LATEST_HIT_S = 1.1  # after the feed's bounce
 LATEST_SEQUEL_S = 0.5  # after a return was last seen
 SLOWEST_RETURN_MPS, SHORTEST_RETURN_M = 0.8, 0.25
 OUT_OF_REACH_M, TOO_LOW_M = 2.6, -0.4
+STRUCK_WITHIN_M = 0.25
 LIKELY, CERTAIN = 1.5, 3.6
 
 
@@ -67,20 +69,29 @@ def _chain(first: Flight, flights: list[Flight]) -> list[Flight]:
     return chain
 
 
+def _starts_on(feed: Feed, flight: Flight) -> bool:
+    """Whether a well-seen flight that lands sets off from where the feed then was."""
+    return bool(flight.bounce and len(flight.sightings) >= 6) and any(
+        onward.start_s < flight.start_s < onward.end_s + 0.06
+        and math.dist(onward.places_m(flight.path[:1, 0])[0], flight.path[0, 1:]) < STRUCK_WITHIN_M
+        for onward in feed.onward
+    )
+
+
 def _merit(feed: Feed, chain: list[Flight]) -> float:
     first = chain[0]
     _, x_m, y_m, z_m = first.path[0]
-    struck = first.begins == "hit" and first.ball == feed.bounce.ball
+    struck = (first.begins == "hit" and first.ball == feed.bounce.ball) or _starts_on(feed, first)
     # One first seen well up the table was hit earlier, out of sight.
     hit_s = first.start_s - (0.0 if struck else max(x_m + 1.2, 0.0) / first.velocity_mps[0])
     if not -0.05 < hit_s - feed.bounce.time_s < LATEST_HIT_S:
         return 0.0
-    if not struck and (
-        feed.gone_s or z_m < -0.2 or sum((f.sightings[:, 1] > hit_s + 0.15).sum() for f in feed.onward) > 4
-    ):
+    flew_on = sum((flight.sightings[:, 1] > hit_s + 0.15).sum() for flight in feed.onward) > 4
+    if not struck and (flew_on or z_m < -0.2 or hit_s > (feed.gone_s or math.inf) - 0.35):
         return 0.0
     travel_m = min(chain[-1].path[-1, 1] - x_m, 1.5)
-    if travel_m < SHORTEST_RETURN_M and not (chain[-1].bounce or first.ends_at_net):
+    feeble = travel_m < SHORTEST_RETURN_M or (not struck and first.velocity_mps[0] < 2 * SLOWEST_RETURN_MPS)
+    if feeble and not (chain[-1].bounce or first.ends_at_net):
         return 0.0  # the hand that swung and missed
     seen = min(sum(len(flight.sightings) for flight in chain) / 8, 1.0)
     astray_m = max(x_m + 0.3, 0.0) + max(abs(y_m - feed.bounce.y_m) - 0.8, 0.0)

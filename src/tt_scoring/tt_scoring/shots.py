@@ -1,6 +1,7 @@
 """Recognises feeds, waits until each one's fate is known, and calls them in order."""
 
 import math
+from bisect import insort
 
 import numpy as np
 
@@ -83,10 +84,10 @@ class ShotCaller:
 
     def _return_of(self, feed: Feed) -> Return | None:
         if id(feed) not in self._returns:
-            others = {other.bounce.ball for other in self._feeds} - {feed.bounce.ball}
-            self._returns[id(feed)] = best_return(
-                feed, [flight for flight in self._flights if flight.ball not in others]
-            )
+            # A feed can inherit the number of a return that flew past the launcher just before.
+            fed_s = {other.bounce.ball: other.time_s for other in self._feeds if other is not feed}
+            free = [flight for flight in self._flights if flight.start_s < fed_s.get(flight.ball, math.inf)]
+            self._returns[id(feed)] = best_return(feed, free)
         return self._returns[id(feed)]
 
     def _forget_before(self, time_s: float) -> None:
@@ -107,10 +108,14 @@ class ShotCaller:
                 return
         fresh = flight.begins != "bounce" and -flight.velocity_mps[0] > SLOWEST_REFEED_MPS
         if flight.is_feed and (fresh or flight.ball not in self._played):
-            self._launched.setdefault(flight.ball, _left_launcher_s(flight))
+            if flight.ball not in self._launched or (fresh and flight.path[0, 1] > LAUNCHER_X_M - 0.5):
+                self._launched[flight.ball] = _left_launcher_s(flight)
         elif flight.begins == "hit" or (flight.begins == "unknown" and not fresh):
             self._launched.pop(flight.ball, None)
         if flight.ball in self._launched and (bounce := flight.bounce) and bounce.x_m < 0:
-            self._feeds.append(Feed(self._launched.pop(flight.ball), bounce))
-            self._feeds.sort(key=lambda feed: feed.bounce.time_s)
+            launched_s = self._launched.pop(flight.ball)
+            if twin := next((feed for feed in self._feeds if feed.bounce.is_same(bounce)), None):
+                twin.bounce = bounce if bounce.seen else twin.bounce
+            else:
+                insort(self._feeds, Feed(launched_s, bounce), key=lambda feed: feed.bounce.time_s)
             self._played[flight.ball] = bounce.time_s
