@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +17,14 @@ from tt_sim.look import Look
 from tt_sim.world import World
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tt")
+# A small process of its own, since a child's peak memory starts at its parent's.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -28,19 +35,12 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 def run_tt(*arguments: object) -> tuple[float, float]:
     """The seconds and peak megabytes of a `tt` command, from the start of its interpreter."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        child = subprocess.Popen(
-            [sys.executable, "-m", "tt_bringup", *map(str, arguments)],
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = status
-        if status:
-            errors.seek(0)
-            raise InputError(f"tt {arguments[0]} failed: {errors.read().decode()[-300:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    command = [sys.executable, "-m", "tt_bringup", *map(str, arguments)]
+    result = subprocess.run([sys.executable, "-c", STOPWATCH, *command], capture_output=True, text=True)
+    if result.returncode:
+        raise InputError(f"tt {arguments[0]} failed: {result.stderr[-300:]}")
+    seconds, peak = map(float, result.stdout.split())
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def decode(path: Path) -> int:

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from tt_bringup.offline import inputs, pipeline, slow_motion
+from tt_bringup.offline.ahead import ahead
 from tt_bringup.offline.detections_csv import read_detections
 from tt_bringup.offline.pipeline import Event
 from tt_bringup.parameters import Parameters
@@ -151,5 +152,6 @@ def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_
     write_report(session, out / REPORT_FILE)
     if job.video:
         frames = inputs.open_frames(path, job.parameters.replay.topic)
-        annotate(_reported(frames, on_progress), session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+        decoded = ahead(_reported(frames, on_progress), 4)
+        annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
     return session
