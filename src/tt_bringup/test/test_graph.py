@@ -71,10 +71,11 @@ def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
 
     from tt_core.ros import convert, qos
     from tt_core.ros.pictures import jpeg_message
-    from tt_msgs.msg import DetectionArray
+    from tt_msgs.msg import DetectionArray, TrajectoryArray
 
     table = graph(source="topic:/gym/image", corners=clip.corners, use_sim_time=True)
-    node, answers = spy(table.namespace), []
+    node, answers, tracked = spy(table.namespace), [], []
+    node.create_subscription(TrajectoryArray, "trajectories", tracked.append, qos.EVENTS)
     camera = node.create_publisher(CompressedImage, "/gym/image/compressed", qos_profile_sensor_data)
     node.create_subscription(DetectionArray, "detections", answers.append, qos.EVENTS)
     pictures = [(frame.time_s, frame.to_bgr()) for frame in clip.frames()]
@@ -86,8 +87,9 @@ def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
 
     for step in range(1000):
         show(500 + step * 0.1, pictures[0][1])
-        if answers and not answers[-1].blind:
+        if tracked and node.count_subscribers(node.resolve_topic_name("trajectories")) > 1:  # and scoring
             break
+        time.sleep(0.03)
     for time_s, picture in pictures * 2:  # stamps jump back each time round
         show(100 + time_s, picture)
     node.until(lambda: len(table.outcomes) >= 4)

@@ -90,6 +90,7 @@ def run_node(make: Callable[[], TableNode]) -> None:
                 node.step(executor)
         finally:
             node.close()
+            executor.shutdown()
             node.destroy_node()
     except (InputError, OSError) as error:
         print(one_line(error), file=sys.stderr)
