@@ -8,14 +8,14 @@ from tt_bringup.parameters import Parameters
 
 def test_side_view_rallies(data):
     side = evaluate(data / "rallies" / "durban-side", None, Parameters())["side view"]
-    assert side.ours.f1 > 0.92
+    assert side.ours.f1 > 0.97
     assert all(winner for winner, _ in side.points)
     assert sum(cause for _, cause in side.points) >= 8
 
 
 def test_measured_flights(data):
     groups = evaluate(data / "flights", None, Parameters())
-    for view, worst_m in (("side", 0.08), ("oblique", 0.1), ("back", 0.2)):
+    for view, worst_m in (("side", 0.07), ("oblique", 0.1), ("back", 0.2)):
         errors_m = groups[f"{view} view"].flight_errors_m
         assert len(errors_m) >= 68
         assert np.mean(errors_m) < worst_m

@@ -12,7 +12,7 @@ from tt_core.frame import Frame
 TIME_BASE = Fraction(1, 90_000)
 
 
-def write_video(frames: Iterable[Frame], path: Path, preset: str = "ultrafast") -> None:
+def write_video(frames: Iterable[Frame], path: Path, preset: str = "superfast") -> None:
     """Each frame keeps its own time."""
     rest = iter(frames)
     first = list(islice(rest, 2))
