@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TypeVar
 
 import cv2
@@ -85,13 +86,11 @@ def run_node(make: Callable[[], TableNode]) -> None:
         node = make()
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        try:
+        with ExitStack() as endings:  # last first, and each even if the one before fails
+            for end in (node.destroy_node, executor.shutdown, node.close):
+                endings.callback(end)
             while not (ending or node.done or (parent and str(os.getppid()) != parent)):
                 node.step(executor)
-        finally:
-            node.close()
-            executor.shutdown()
-            node.destroy_node()
     except (InputError, OSError) as error:
         print(one_line(error), file=sys.stderr)
         sys.exit(INPUT_ERROR_STATUS)
