@@ -218,6 +218,8 @@ def test_thousands_are_told_from_decimals(tmp_path, row):
     ("rows", "cause"),
     [
         ("1,0.5,ten,20", "line 2: u is 'ten'"),
+        ("1,0.5,1.2.3,20", "line 2: u is '1.2.3'"),
+        ("1,0.5,1 2,20", "line 2: u is '1 2'"),
         ("1,0,5,10,20", "line 2 has more cells"),
         ("1,0.5,1,2\n2,0.5,3,4", "same time_s"),
         ("1,0.5,1900,900", "check the size"),

@@ -61,7 +61,7 @@ def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: b
         if (due := bisect_right(called_s, time_s)) != calls:
             calls, board = due, board_after(session, due)
         scale = min(WIDEST_PX / max(frame.size), 1.0)
-        scale = 0.5 if 0.5 < scale < 0.7 else scale  # halving is ten times quicker than any other resizing
+        scale = 0.5 if 0.5 < scale < 0.7 else scale  # halving is far quicker than resizing to 1280
         size = np.array(frame.size) * scale // 2 * 2
         shapes = (size, size // 2, size // 2)
         planes = [

@@ -5,13 +5,12 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
-from tt_bringup.bags.bag import Bag
 from tt_bringup.graph.arguments import Arguments
 from tt_bringup.offline.inputs import Source, is_bag, open_frames, table_for
 from tt_bringup.parameters import Parameters
 from tt_camera import locate
 from tt_camera.usb import check_device, device_of
-from tt_camera.video import is_url, without_secrets
+from tt_camera.video import Video, is_url, without_secrets
 from tt_core.errors import InputError
 from tt_core.images import LARGEST_SIDE_PX, fitted
 from tt_detector.detector import Model
@@ -43,7 +42,9 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     simulated = kind == "sim"
     given = Parameters.load(arguments.params_file)
     recording = open_frames(Path(arguments.source), given.replay.topic) if kind in ("video", "bag") else None
-    given = given.with_rules_of(recording.parameters if isinstance(recording, Bag) else {}).changed(
+    if recording and not isinstance(recording, Video):
+        given = given.with_rules_of(recording.parameters)
+    given = given.changed(
         table={
             "file": arguments.table,
             "corners": arguments.corners,

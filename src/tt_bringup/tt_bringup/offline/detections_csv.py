@@ -19,6 +19,7 @@ from tt_core.table import Floats
 REQUIRED = ("frame", "time_s", "u", "v")
 OPTIONAL = {"width": 0.0, "height": 0.0, "score": 1.0}
 NO_PLACE = {"", "nan", "na", "n/a"}
+GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,\s]\d{3})+")
 LARGEST_BYTES = 500_000_000
 HEADER_WITHIN = 20  # lines
 
@@ -47,14 +48,14 @@ def _number(cell: str, name: str, decimal: str, where: str) -> float:
     """`decimal` is the file's decimal mark as its times show it, or empty while they have shown none."""
     if not cell and name in OPTIONAL:
         return OPTIONAL[name]
-    text, mark = "".join(cell.split()), _decimal_mark(cell)
+    mark = _decimal_mark(cell)
     # 1.012 is a thousand and twelve in a file of decimal commas, and as a frame, which is whole.
-    grouped = re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) and (
-        mark != decimal if decimal else name == "frame" and not text.endswith(".000")
-    )
-    whole, _, fraction = text.rpartition(mark) if mark and not grouped else (text, "", "")
+    no_fraction = (decimal and mark != decimal) or (name == "frame" and not cell.endswith(".000"))
+    is_whole = not mark or (no_fraction and GROUPED.fullmatch(cell))
+    whole, _, fraction = (cell, "", "") if is_whole else cell.rpartition(mark)
+    digits = re.sub(r"[.,\s]", "", whole) if GROUPED.fullmatch(whole) else whole
     try:
-        value = float(re.sub("[.,]", "", whole) + "." * bool(fraction) + fraction)
+        value = float(f"{digits}.{fraction}" if fraction else digits)
     except ValueError:
         value = math.nan
     if not abs(value) < 1e12:

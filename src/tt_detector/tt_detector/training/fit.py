@@ -69,7 +69,7 @@ def fit(
         rows = model(crops.contiguous(memory_format=torch.channels_last))
         loss = detection_loss(rows, slots, balls)
         # Crops with no ball are drawn the more often, the more they last looked like one. The very
-        # likeliest are mostly real balls that nobody labelled in the backdrop.
+        # likeliest may be real balls that nobody labelled in the backdrop.
         scores = rows[..., 4].detach().amax(1).sigmoid().cpu().numpy()
         odds[chosen] = np.where(empty[chosen], 0.5 + 3 * scores * (scores < 0.85), 1.0)
         optimiser.zero_grad()
