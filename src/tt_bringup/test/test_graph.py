@@ -65,17 +65,41 @@ def test_two_tables_do_not_mix(graph, clip):
     assert tuple(tables[1].wait().outcomes) == clip.outcomes
 
 
+def test_a_recording_waits_for_nodes_that_join_late(graph, spy, clip):
+    from tt_core.ros import qos
+    from tt_msgs.msg import DetectionArray
+
+    def start(nodes):
+        return graph(source=clip.path, rate=0, namespace="late", nodes=nodes)
+
+    def frames_after_a_while():
+        deadline = time.monotonic() + 2
+        node.until(lambda: time.monotonic() > deadline)
+        return len(answers)
+
+    node, answers = spy("late"), []
+    node.create_subscription(DetectionArray, "detections", answers.append, qos.JOURNAL)
+    table = start("camera,detector,scoring")
+    node.until(lambda: {"camera", "detector", "scoring"} <= set(node.get_node_names()))
+    assert frames_after_a_while() == 0
+    start("table")
+    node.until(lambda: answers)
+    assert frames_after_a_while() <= 3
+    start("tracker")
+    assert tuple(table.wait().outcomes) == clip.outcomes
+
+
 def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
     from rclpy.qos import qos_profile_sensor_data
     from sensor_msgs.msg import CompressedImage
 
     from tt_core.ros import convert, qos
     from tt_core.ros.pictures import jpeg_message
-    from tt_msgs.msg import DetectionArray, TrajectoryArray
+    from tt_msgs.msg import DetectionArray, Score
 
     table = graph(source="topic:/gym/image", corners=clip.corners, use_sim_time=True)
-    node, answers, tracked = spy(table.namespace), [], []
-    node.create_subscription(TrajectoryArray, "trajectories", tracked.append, qos.EVENTS)
+    node, answers, scores = spy(table.namespace), [], []
+    node.create_subscription(Score, "score", scores.append, qos.LATCHED)
     camera = node.create_publisher(CompressedImage, "/gym/image/compressed", qos_profile_sensor_data)
     node.create_subscription(DetectionArray, "detections", answers.append, qos.EVENTS)
     pictures = [(frame.time_s, frame.to_bgr()) for frame in clip.frames()]
@@ -87,7 +111,7 @@ def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
 
     for step in range(1000):
         show(500 + step * 0.1, pictures[0][1])
-        if tracked and node.count_subscribers(node.resolve_topic_name("trajectories")) > 1:  # and scoring
+        if any(score.watching for score in scores):
             break
         time.sleep(0.03)
     for time_s, picture in pictures * 2:  # stamps jump back each time round

@@ -48,7 +48,7 @@ class CameraNode(SourceNode):
     def step(self, executor: SingleThreadedExecutor) -> None:
         if self._is_live:
             self._step_live(executor)
-        elif self._finished or not self.has_table:
+        elif self._finished or self.is_held:
             super().step(executor)
         elif self._next is None:
             self._finished = self.announce_end(executor)

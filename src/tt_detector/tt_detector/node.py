@@ -27,7 +27,8 @@ NO_CAMERA_S = 2.0
 class DetectorNode(TableNode):
     def __init__(self) -> None:
         super().__init__("detector")
-        self._model = Model(self.read_settings(DetectorSettings))
+        settings = self.read_settings(DetectorSettings)
+        self._model = Model(settings)
         self._model.warm_up()
         self._table: Calibration | None = None
         self._detector: Detector | None = None
@@ -41,11 +42,17 @@ class DetectorNode(TableNode):
         self._shown_s = dict.fromkeys(VIEWS, -1.0)
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
         self.create_subscription(Header, "source_ended", self._on_end, qos.LATCHED)
-        PictureSubscription(self, self._on_image, qos.PICTURES.depth)
+        self._pictures: PictureSubscription | None = None
+        if not settings.wait_for_table:
+            self._listen()
         self.every(1.0, self._report)
+
+    def _listen(self) -> None:
+        self._pictures = self._pictures or PictureSubscription(self, self._on_image, qos.PICTURES.depth)
 
     def _on_table(self, message: Table) -> None:
         self._table, self._detector = table_of(message), None
+        self._listen()
 
     def _on_image(self, message: Any) -> None:
         self._heard_s, self._ended = time.monotonic(), False

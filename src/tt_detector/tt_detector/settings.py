@@ -26,6 +26,10 @@ class DetectorSettings(Settings):
         description="Motion crops judged per second of video. More finds a new ball sooner among "
         "moving people, and costs time.",
     )
+    wait_for_table: bool = Field(
+        default=False,
+        description="Take no picture until the table is known; the graph sets it for a recording.",
+    )
     ball_class: int = Field(
         default=-1, ge=-1, description="The ball's class in an official export. -1: 32 for COCO, else 0."
     )

@@ -16,4 +16,5 @@ uint8 server               # match: 0 or 1
 bool swapped               # match: the players have changed ends
 string last_point          # match: its cause
 int8 last_winner           # match: 0 or 1; -1 before the first point
+bool watching              # the tracker's flights are reaching the scoring
 bool over                  # the game or match is decided

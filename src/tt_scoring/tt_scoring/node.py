@@ -38,9 +38,11 @@ class ScoringNode(TableNode):
         self._shots = self.create_publisher(msg.Shot, "shots", qos.JOURNAL)
         self._score = self.create_publisher(msg.Score, "score", qos.LATCHED)
         self.create_subscription(msg.Table, "table", self._on_table, qos.LATCHED)
+        self._early_state: msg.DrillState | None = None
+        self.create_subscription(msg.DrillState, "drill/state", self._on_drill, qos.LATCHED)
         self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
         self.create_service(Correct, "correct", self._on_correct)
-        self._listening = False
+        self._listening = self._watching = False
         self._announce([])
         self.every(5.0, self._save)
 
@@ -70,11 +72,15 @@ class ScoringNode(TableNode):
             self.create_subscription(
                 msg.TrajectoryArray, "trajectories", self._on_trajectories, qos.WHOLE_JOURNAL
             )
-            self.create_subscription(msg.DrillState, "drill/state", self._on_drill, qos.LATCHED)
+            if self._early_state:
+                self._on_drill(self._early_state)
         if message.detections and message.time_s - self._origin_s > self._saved_s:
             self._folder.add_detections(convert.detections_of(message, self._origin_s))
 
     def _on_drill(self, message: Any) -> None:
+        if not self._listening:
+            self._early_state = message
+            return
         if self._restarted:
             self._restarted = False
             self._keeper.carry_on(message.phase)
@@ -84,6 +90,9 @@ class ScoringNode(TableNode):
             self._announce([])
 
     def _on_trajectories(self, message: msg.TrajectoryArray) -> None:
+        if not self._watching:
+            self._watching = True
+            self._announce([])
         progress = convert.progress_of(message, self._origin_s)
         if progress.time_s < self._newest_s and not message.last:  # a restarted tracker is catching up
             self._announce_any(self._keeper.interrupt(self._newest_s) if progress.interrupted else [])
@@ -139,6 +148,7 @@ class ScoringNode(TableNode):
         score = msg.Score(
             header=convert.header(self._origin_s + session.duration_s), mode=rules.mode, last_winner=-1
         )
+        score.watching = self._watching
         score.calls = len(session.shots) + len(session.points)
         if match := session.match:
             score.names = [rules.player, rules.opponent]

@@ -74,7 +74,7 @@ class SimNode(SourceNode):
         while not self._throws.empty():
             top, bottom, pan, tilt = self._throws.get()
             world.throw(time_s, *self._ballistics.launch(top, bottom, pan, tilt, world.rng))
-        if not self.has_table:
+        if not self.is_scored:
             self._free_s = time_s + 1
         elif self._emulator is None and time_s >= self._free_s:
             if self._match is None:

@@ -31,7 +31,7 @@ class ReplayNode(SourceNode):
 
     def step(self, executor: SingleThreadedExecutor) -> None:
         event = self._next
-        if self._finished or not self.has_table:
+        if self._finished or self.is_held:
             super().step(executor)
             return
         if event is None:

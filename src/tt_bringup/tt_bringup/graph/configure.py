@@ -76,8 +76,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     )
     source = {
         "compressed": bool(arguments.peers) or None,
-        # The tracker listens once the table is known, which for the simulator takes pictures.
-        "wait_for": "detector scoring" + " tracker" * (not simulated) + " recorder" * arguments.record,
+        "wait_for": "detector scoring" + " recorder" * arguments.record,
     }
     playback = {**source, "source": arguments.source, "playback_rate": arguments.rate}
     parameters = given.changed(
@@ -90,6 +89,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         },
         camera={**playback, "camera_info": arguments.camera_info},
         replay={**playback, "recorded_table": not (given.table.file or given.table.corners)},
+        detector={"wait_for_table": recording is not None},
         scoring={
             "out": str(out),
             "source": "simulator" if simulated else without_secrets(arguments.source),

@@ -16,7 +16,7 @@ from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode
 from tt_core.settings import SourceSettings
 from tt_core.stamps import seconds
-from tt_msgs.msg import DetectionArray, Table
+from tt_msgs.msg import DetectionArray, Score
 
 IN_FLIGHT = 3
 PATIENCE_S = 3.0
@@ -81,24 +81,33 @@ class SourceNode(TableNode):
         self._answered_s = time.monotonic()
         self._due_s: float | None = None
         self._last_s = 0.0
-        self.has_table = False
+        self._was_answered = False
+        self.is_scored = "scoring" not in self._listeners
 
     def follow_detector(self) -> None:
         self.create_subscription(DetectionArray, "detections", self._on_answer, qos.EVENTS)
-        self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
+        self.create_subscription(Score, "score", self._on_score, qos.LATCHED)
 
     def _on_answer(self, message: DetectionArray) -> None:
-        self._answered_s = time.monotonic()
+        self._answered_s, self._was_answered = time.monotonic(), True
         answered_s = seconds(message.header.stamp) + 1e-5
         self._unanswered = [time_s for time_s in self._unanswered if time_s > answered_s]
 
-    def _on_table(self, message: Table) -> None:
-        self.has_table |= not message.problem
+    def _on_score(self, message: Score) -> None:
+        self.is_scored |= message.watching
+
+    @property
+    def is_held(self) -> bool:
+        """A recording waits until its first frames have come through the whole graph.
+
+        DDS can take seconds to join two nodes, and that this node sees both says nothing about it.
+        """
+        return self._was_answered and not self.is_scored
 
     def is_heard(self) -> bool:
         subscribers = self.get_subscriptions_info_by_topic(self._images.topic_name)
         downstream = self.get_subscriptions_info_by_topic(self.resolve_topic_name("detections"))
-        heard = {one.node_name for one in downstream} & {"tracker", "scoring"}
+        heard = {one.node_name for one in downstream} & {"scoring"}
         heard |= {one.node_name for one in subscribers}
         return self._listeners <= heard and self._images.get_subscription_count() >= len(subscribers)
 
