@@ -69,7 +69,7 @@ def _chain(first: Flight, flights: list[Flight]) -> list[Flight]:
     return chain
 
 
-def _starts_on(feed: Feed, flight: Flight) -> bool:
+def starts_on(feed: Feed, flight: Flight) -> bool:
     """Whether a well-seen flight that lands sets off from where the feed then was."""
     return bool(flight.bounce and len(flight.sightings) >= 6) and any(
         onward.start_s < flight.start_s < onward.end_s + 0.06
@@ -81,7 +81,7 @@ def _starts_on(feed: Feed, flight: Flight) -> bool:
 def _merit(feed: Feed, chain: list[Flight]) -> float:
     first = chain[0]
     _, x_m, y_m, z_m = first.path[0]
-    struck = (first.begins == "hit" and first.ball == feed.bounce.ball) or _starts_on(feed, first)
+    struck = (first.begins == "hit" and first.ball == feed.bounce.ball) or starts_on(feed, first)
     # One first seen well up the table was hit earlier, out of sight.
     hit_s = first.start_s - (0.0 if struck else max(x_m + 1.2, 0.0) / first.velocity_mps[0])
     if not -0.05 < hit_s - feed.bounce.time_s < LATEST_HIT_S:

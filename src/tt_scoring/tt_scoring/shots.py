@@ -7,7 +7,7 @@ import numpy as np
 
 from tt_core.events import Flight, Progress, Shot
 from tt_core.table import HALF_LENGTH_M
-from tt_scoring.returns import CERTAIN, LATEST_HIT_S, LATEST_SEQUEL_S, Feed, Return, best_return
+from tt_scoring.returns import CERTAIN, LATEST_HIT_S, LATEST_SEQUEL_S, Feed, Return, best_return, starts_on
 from tt_scoring.verdict import call
 
 LAUNCHER_X_M = 1.5
@@ -87,6 +87,8 @@ class ShotCaller:
             # A feed can inherit the number of a return that flew past the launcher just before.
             fed_s = {other.bounce.ball: other.time_s for other in self._feeds if other is not feed}
             free = [flight for flight in self._flights if flight.start_s < fed_s.get(flight.ball, math.inf)]
+            others = [other for other in self._feeds if other is not feed]
+            free = [f for f in free if starts_on(feed, f) or not any(starts_on(other, f) for other in others)]
             self._returns[id(feed)] = best_return(feed, free)
         return self._returns[id(feed)]
 

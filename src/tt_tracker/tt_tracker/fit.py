@@ -34,6 +34,7 @@ VALUES = KICK + 3
 FREE_VALUES = np.arange(X, KICK)
 BOUNCE_VALUES = np.delete(np.arange(VALUES), Z)
 ROBUST = 8.0  # squared errors count less and less past this
+DOUBTFUL = 12.0  # oddness at which another start is tried
 
 
 class Anchor(NamedTuple):
@@ -165,9 +166,13 @@ class Fit:
         return self.cost - float(self.misfits.sum())
 
     @property
+    def straying(self) -> float:
+        """How far the flight passes from its anchor (chi-squared)."""
+        return float(np.square(self.errors[-6:-3]).sum())
+
+    @property
     def strays(self) -> bool:
-        """Whether the flight would rather not pass through its anchor."""
-        return float(np.square(self.errors[-6:-3]).sum()) > 7
+        return self.straying > 7
 
     def bouncing_at(self, bounce: Bounce, velocity: Vector) -> "Fit":
         """The same ball, arriving at a bounce that was not seen."""
@@ -175,6 +180,12 @@ class Fit:
         state[T : VZ + 1] = bounce.time_s, bounce.x_m, bounce.y_m, BALL_RADIUS_M, *velocity
         spread[[X, Y], [X, Y]] = np.square(bounce.sigma_m)
         return Fit(state, True, self.errors, self.count, spread)
+
+    def moved(self, time_s: float) -> Floats:
+        """The state of a free flight at another time."""
+        state = self.state.copy()
+        state[T], state[X : VZ + 1] = time_s, self.trace(np.array([time_s]))[0]
+        return state
 
     def trace(self, times_s: Floats) -> Floats:
         """Rows of position and velocity at sorted times."""
@@ -203,6 +214,7 @@ def _prior(start: Floats, bounces: bool) -> Floats:
     prior[:, TOP : AXIAL + 1] = (12 * speed, 0, 0), (30 + 20 * speed, 15 + 9 * speed, 15 + 9 * speed)
     prior[:, DRAG] = DRAG_PER_M, 0.02
     prior[1, KICK:] = 0.2 + 0.06 * speed, 0.12 + 0.03 * speed, 0.12 + 0.03 * speed
+    prior[1, KICK:] *= 2 if bounces and start[Z] < 0 else 1  # floors differ, as tables do not
     return prior
 
 
@@ -219,7 +231,16 @@ class Fitter:
             start[X : Z + 1] = self.camera.on_plane(
                 middle[U : V + 1], 0.18
             )  # it is in sight, so above the table
-        return self._solve(self._aimed(start, rows, False, anchor), False, rows, anchor)
+        fit = self._solve(self._aimed(start, rows, False, anchor), False, rows, anchor)
+        if anchor and fit.oddness > DOUBTFUL and len(rows) > 5:
+            # The table is a wall between depths, which a fit begun at the wrong one cannot cross.
+            start[T : Z + 1] = anchor[:4]
+            early = rows[: max(len(rows) // 3, 5)]
+            start = self._solve(self._aimed(start, early, False, None), False, early, anchor).moved(
+                fit.time_s
+            )
+            return min(fit, self._solve(start, False, rows, anchor), key=lambda one: one.cost)
+        return fit
 
     def bounce(
         self, rows: Floats, time_s: float, pixel: Floats, anchor: Anchor | None, z_m: float = BALL_RADIUS_M
@@ -230,7 +251,12 @@ class Fitter:
         # Seen from an end, a ball coming and one going look much alike.
         headings = (-6.0, 6.0) if rows[0, END_ON] > 0.85 and anchor is None else (None,)
         starts = (self._aimed(start.copy(), rows, True, anchor, heading) for heading in headings)
-        return min((self._solve(aimed, True, rows, anchor) for aimed in starts), key=lambda fit: fit.cost)
+        fits = [self._solve(aimed, True, rows, anchor) for aimed in starts]
+        falling = rows[rows[:, TIME] < time_s]
+        if anchor and fits[0].oddness > DOUBTFUL and len(falling) > 5:
+            start[VX:KICK] = self.free(falling, anchor).moved(time_s)[VX:KICK]
+            fits.append(self._solve(start, True, rows, anchor))
+        return min(fits, key=lambda fit: fit.cost)
 
     def refit(self, fit: Fit, rows: Floats, anchor: Anchor | None) -> Fit:
         return self._solve(fit.state, fit.bounces, rows, anchor)

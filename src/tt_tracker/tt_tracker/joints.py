@@ -56,6 +56,8 @@ def _is_flimsy(fit: Fit, rows: Floats, anchor: Anchor | None) -> bool:
     glimpsed = len(falling) <= 3 and fit.time_s - falling[0] < 0.15
     if glimpsed and not anchor and math.hypot(along, across) < SLOWEST_GLIMPSE_MPS:
         return True
+    if glimpsed and fit.straying > 3:
+        return True
     since_net_s = x_m / along
     at_net_m = BALL_RADIUS_M - (up + GRAVITY_MPS2 / 2 * since_net_s) * since_net_s
     if 0 < since_net_s < 0.1 and at_net_m < NET_HEIGHT_M - 0.02 and len(rows) - len(falling) <= 2:

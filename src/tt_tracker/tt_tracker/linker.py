@@ -19,6 +19,7 @@ from tt_tracker.fit import Anchor, Fit, Fitter
 from tt_tracker.flights import describe, unseen_before
 from tt_tracker.joints import Joiner, Joint, inliers, plausible
 from tt_tracker.memory import SCRAP, Memory
+from tt_tracker.nozzle import Nozzle
 
 MATURE_S = 0.1  # an arc this long shows what it is the sequel of
 LONGEST_ARC_S = 2.5
@@ -31,6 +32,7 @@ class Linker:
         self._calibration, self._camera, self._hidden_s = calibration, calibration.camera, hidden_s
         self._fitter = Fitter(self._camera)
         self._joiner = Joiner(self._fitter)
+        self._nozzle = Nozzle(self._fitter)
         self.open: list[Arc] = []
         self.memory = Memory()
         self.interval_s = 1 / 30  # between frames
@@ -75,12 +77,14 @@ class Linker:
         if len(arc.sightings) < 3 or (arc.extent_m < STILL_M / 2 and arc.rows[0, END_ON] < 0.6):
             return
         options: list[tuple[Joint, Arc]] = []
+        fed = self._nozzle.anchor(arc)
         for before in list(self.open):
             self._drop_strays(before, arc)
             follows = -0.045 < arc.first_s - before.last_s < self._hidden_s and before.first_s < arc.first_s
             if (
                 before.ended
                 or not follows
+                or (fed and before.first_s < fed.time_s - 0.05)
                 or min(len(before.sightings), len(arc.sightings)) < 2
                 or before.extent_m < STILL_M
             ):
@@ -139,6 +143,9 @@ class Linker:
         if arc.traced or arc.sprang_from:
             return
         arc.traced = True
+        if anchor := self._nozzle.anchor(arc):
+            arc.anchor = anchor
+            return
         found = self._find_parent(arc)
         others = [one for one in self.memory.unclaimed(arc.first_s - 0.25, arc.last_s) if one.arc is not arc]
         joint = self._joiner.stub(arc, others, later=False)
@@ -257,6 +264,8 @@ class Linker:
             self._spring(arc, fit, serve)
         if origins.is_toss(arc):
             self._toss = arc
+        if fit and bounce and bounce.seen:
+            self._nozzle.learn(arc, fit)
         if bounce:
             self._bounces.append(bounce)
         elif fit:

@@ -8,6 +8,7 @@ import numpy as np
 from tt_core.camera import Camera
 from tt_tracker.arc import PX_PER_M, Arc, Sighting, U, V, forecasts
 from tt_tracker.fit import Anchor, Fitter
+from tt_tracker.memory import SCRAP
 
 LONGEST_UNSEEN_S = 0.7
 LOWEST_HIT_M = -0.35
@@ -90,5 +91,5 @@ def adopt(arc: Arc, found: tuple[Arc, Anchor] | None) -> None:
     if found and found[1].time_s < arc.first_s + 0.02:
         parent, arc.anchor = found
         arc.parent, arc.ball = parent, parent.ball
-        parent.has_child = arc.extent_m > 0.3 or parent.net_s is not None
+        parent.has_child = (arc.extent_m > 0.3 and len(arc.sightings) > SCRAP) or parent.net_s is not None
         parent.parent = None  # or a long rally would be kept whole
