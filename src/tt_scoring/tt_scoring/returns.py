@@ -3,14 +3,17 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from tt_core.events import Bounce, Flight
+from tt_core.table import Floats, inside_by_m
 
 LATEST_HIT_S = 1.1  # after the feed's bounce
 LATEST_SEQUEL_S = 0.5  # after a return was last seen
 SLOWEST_RETURN_MPS, SHORTEST_RETURN_M = 0.8, 0.25
 OUT_OF_REACH_M, TOO_LOW_M = 2.6, -0.4
 STRUCK_WITHIN_M = 0.25
-LIKELY, CERTAIN = 1.5, 3.6
+LIKELY, CLEAR, CERTAIN = 1.5, 1.9, 3.6
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Feed:
     time_s: float  # when it left the launcher
     bounce: Bounce
     onward: list[Flight] = field(default_factory=list)  # after that bounce
+    presumed: bool = False  # lost before it landed, so that it counts only if it is clearly returned
+    next_bounce_s: float = math.inf  # of the feed after it
 
     @property
     def gone_s(self) -> float | None:
@@ -69,13 +74,24 @@ def _chain(first: Flight, flights: list[Flight]) -> list[Flight]:
     return chain
 
 
+def _carried_on(flight: Flight, times_s: Floats) -> Floats:
+    """Places on a flight, which goes straight on beyond its ends."""
+    first, last = (np.diff(flight.path[ends], axis=0)[0] for ends in ([0, 1], [-2, -1]))
+    early_s, late_s = np.minimum(times_s - flight.start_s, 0), np.maximum(times_s - flight.end_s, 0)
+    return flight.places_m(times_s) + np.outer(early_s, first[1:] / first[0]) + np.outer(late_s, last[1:] / last[0])
+
+
 def starts_on(feed: Feed, flight: Flight) -> bool:
     """Whether a well-seen flight that lands sets off from where the feed then was."""
-    return bool(flight.bounce and len(flight.sightings) >= 6) and any(
-        onward.start_s < flight.start_s < onward.end_s + 0.06
-        and math.dist(onward.places_m(flight.path[:1, 0])[0], flight.path[0, 1:]) < STRUCK_WITHIN_M
-        for onward in feed.onward
-    )
+    if not (flight.bounce and len(flight.sightings) >= 6):
+        return False
+    for onward in feed.onward:
+        if onward.start_s < flight.start_s < onward.end_s + 0.2 and onward.end_s - onward.start_s > 0.01:
+            times_s = np.linspace(min(onward.end_s, flight.start_s) - 0.05, flight.start_s, 12)
+            apart_m = np.linalg.norm(_carried_on(onward, times_s) - _carried_on(flight, times_s), axis=1)
+            if apart_m.min() < STRUCK_WITHIN_M + max(flight.start_s - onward.end_s, 0):
+                return True
+    return False
 
 
 def _merit(feed: Feed, chain: list[Flight]) -> float:
@@ -85,6 +101,9 @@ def _merit(feed: Feed, chain: list[Flight]) -> float:
     # One first seen well up the table was hit earlier, out of sight.
     hit_s = first.start_s - (0.0 if struck else max(x_m + 1.2, 0.0) / first.velocity_mps[0])
     if not -0.05 < hit_s - feed.bounce.time_s < LATEST_HIT_S:
+        return 0.0
+    under_table = z_m < -0.1 and (inside_by_m(x_m, y_m) > 0 or first.velocity_mps[2] < 1)
+    if (under_table and not first.bounce) or (not struck and hit_s > feed.next_bounce_s + 0.1):
         return 0.0
     flew_on = sum((flight.sightings[:, 1] > hit_s + 0.15).sum() for flight in feed.onward) > 4
     if not struck and (flew_on or z_m < -0.2 or hit_s > (feed.gone_s or math.inf) - 0.35):
@@ -96,7 +115,7 @@ def _merit(feed: Feed, chain: list[Flight]) -> float:
     seen = min(sum(len(flight.sightings) for flight in chain) / 8, 1.0)
     astray_m = max(x_m + 0.3, 0.0) + max(abs(y_m - feed.bounce.y_m) - 0.8, 0.0)
     return float(
-        2.0 * struck
+        2.0 * struck * (1 if chain[-1].bounce or first.ends_at_net else min(first.path[-1, 1] - x_m, 1.0))
         + travel_m
         + seen
         + 0.5 * bool(chain[-1].bounce)
@@ -111,4 +130,4 @@ def best_return(feed: Feed, flights: list[Flight]) -> Return | None:
     best = max(
         (Return(chain, _merit(feed, chain)) for chain in chains), key=lambda one: one.merit, default=None
     )
-    return best if best and best.merit >= LIKELY else None
+    return best if best and best.merit >= (CLEAR if feed.presumed else LIKELY) else None

@@ -5,13 +5,14 @@ from bisect import insort
 
 import numpy as np
 
-from tt_core.events import Flight, Progress, Shot
-from tt_core.table import HALF_LENGTH_M
+from tt_core.events import Bounce, Flight, Progress, Shot
+from tt_core.table import HALF_LENGTH_M, inside_by_m
 from tt_scoring.returns import CERTAIN, LATEST_HIT_S, LATEST_SEQUEL_S, Feed, Return, best_return, starts_on
 from tt_scoring.verdict import call
 
 LAUNCHER_X_M = 1.5
 MEMORY_S = 6.0
+SAME_FEED_S = 0.3
 SLOWEST_REFEED_MPS = 3.0  # slower, a ball that was already in play is only rebounding
 
 
@@ -20,6 +21,14 @@ def _left_launcher_s(feed: Flight) -> float:
     seen_s = feed.sightings[0, 1] if len(feed.sightings) else feed.start_s
     time_s, x_m = feed.path[np.argmax((feed.path[:, 3] > 0) & (feed.path[:, 0] > seen_s - 0.02)), :2]
     return float(time_s - max(LAUNCHER_X_M - x_m, 0.0) / max(-feed.velocity_mps[0], 2.0))
+
+
+def _lost_landing(feed: Flight) -> Bounce | None:
+    """Roughly where a feed landed that vanished, as behind the player, while it still could."""
+    _, x_m, y_m, z_m = feed.path[-1].tolist()
+    if feed.bounce or len(feed.sightings) < 6 or feed.path[0, 1] < 0.8 or x_m > 0.1 or z_m < -0.05 or inside_by_m(x_m, y_m) < 0:
+        return None
+    return Bounce(feed.ball, feed.end_s + max(x_m + 0.7, 0) / 5, min(x_m, -0.8), y_m, (0.5, 0.2), seen=False)
 
 
 def _open_until_s(feed: Feed, played: Return | None) -> float:
@@ -67,7 +76,8 @@ class ShotCaller:
                 played and played.landing and played.merit >= CERTAIN
             ) and progress.settled_s <= _open_until_s(feed, played):
                 break
-            shots.append(call(self._feeds.pop(0), played))
+            self._feeds.pop(0)
+            shots += [call(feed, played)] if played or not feed.presumed else []
             used = {id(flight) for flight in (played.flights if played else [])}
             self._flights = [flight for flight in self._flights if id(flight) not in used]
             self._returns.clear()
@@ -87,6 +97,9 @@ class ShotCaller:
             # A feed can inherit the number of a return that flew past the launcher just before.
             fed_s = {other.bounce.ball: other.time_s for other in self._feeds if other is not feed}
             free = [flight for flight in self._flights if flight.start_s < fed_s.get(flight.ball, math.inf)]
+            feed.next_bounce_s = min(
+                (one.bounce.time_s for one in self._feeds if one.bounce.time_s > feed.bounce.time_s + SAME_FEED_S), default=math.inf
+            )
             others = [other for other in self._feeds if other is not feed]
             free = [f for f in free if starts_on(feed, f) or not any(starts_on(other, f) for other in others)]
             self._returns[id(feed)] = best_return(feed, free)
@@ -116,8 +129,16 @@ class ShotCaller:
             self._launched.pop(flight.ball, None)
         if flight.ball in self._launched and (bounce := flight.bounce) and bounce.x_m < 0:
             launched_s = self._launched.pop(flight.ball)
+            self._feeds = [
+                feed for feed in self._feeds if not feed.presumed or abs(feed.time_s - launched_s) > SAME_FEED_S
+            ]
             if twin := next((feed for feed in self._feeds if feed.bounce.is_same(bounce)), None):
                 twin.bounce = bounce if bounce.seen else twin.bounce
             else:
                 insort(self._feeds, Feed(launched_s, bounce), key=lambda feed: feed.bounce.time_s)
             self._played[flight.ball] = bounce.time_s
+        elif flight.is_feed and flight.ball in self._launched and (guess := _lost_landing(flight)):
+            landed_s = [*self._played.values(), *(feed.bounce.time_s for feed in self._feeds)]
+            if all(abs(guess.time_s - time_s) > SAME_FEED_S for time_s in landed_s):
+                feed = Feed(self._launched[flight.ball], guess, presumed=True)
+                insort(self._feeds, feed, key=lambda feed: feed.bounce.time_s)

@@ -32,17 +32,28 @@ def _near_a_line(place_m: tuple[float, float], sigma_m: tuple[float, float]) -> 
     return inside_by_m(x + reach_x, y + reach_y) < 0 or x < reach_x
 
 
+def _rose_from_own_half(feed: Feed, flight: Flight) -> bool:
+    """Whether a return, when first seen, had just come up from the table well ahead of the racket."""
+    along, _, up = flight.velocity_mps
+    _, x_m, _, z_m = flight.path[0].tolist()
+    if not (flight.bounce and feed.onward and len(flight.sightings) >= 8 and up > 1 and z_m < 0.1 * up):
+        return False
+    return bool(max(feed.onward[-1].path[-1, 1] + 0.5, -1.2) < x_m - along * (z_m - BALL_RADIUS_M) / up < 0)
+
+
 def call(feed: Feed, played: Return | None) -> Shot:
     """With `round` still to be filled in."""
     bounce = feed.bounce
-    shot = Shot(0, feed.time_s, "miss", time_s=bounce.time_s, feed_landing_m=(bounce.x_m, bounce.y_m))
+    shot = Shot(0, feed.time_s, "miss", time_s=bounce.time_s, feed_landing_m=None if feed.presumed else (bounce.x_m, bounce.y_m))
     if played is None:
         return shot
     flights, landing = played.flights, played.landing
     first, last = flights[0], flights[-1]
     stopped = next((flight for flight in flights if flight.ends_at_net), None)
     outcome: Outcome = "out"
-    if landing:
+    if landing and _rose_from_own_half(feed, first):
+        outcome, shot = "incorrect_landing", replace(shot, close_call=True)
+    elif landing:
         outcome = "valid" if landing.x_m > 0 else "incorrect_landing"
         place = landing.x_m, landing.y_m
         shot = replace(

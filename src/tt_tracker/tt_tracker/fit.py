@@ -45,6 +45,10 @@ class Anchor(NamedTuple):
     y_m: float
     z_m: float
     sigma_m: float
+    vx_mps: float = 0.0
+    vy_mps: float = 0.0
+    vz_mps: float = 0.0
+    sigma_mps: float = 0.0  # 0 where the velocity is unknown
 
 
 @kernel
@@ -95,12 +99,12 @@ def _trespass_m(places: Floats) -> tuple[float, float]:
 def _errors(
     values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchor: Floats
 ) -> Floats:
-    """Two for each row of `seen`, one for each value, three for the anchor, and four barriers."""
+    """Two for each row of `seen`, one for each value, six for the anchor, and four barriers."""
     state = prior[0].copy()
     for index in range(len(free)):
         state[free[index]] = values[index]
     bounces, count = free[0] == T, seen.shape[1]
-    out = np.zeros(2 * count + VALUES + 7)
+    out = np.zeros(2 * count + VALUES + 10)
     places = _trace(state, bounces, seen[0])
     for index in range(count):
         x, y, z = places[index, 0], places[index, 1], places[index, 2]
@@ -117,17 +121,19 @@ def _errors(
         place = _trace(state, bounces, anchor[:1])[0]
         squared = 0.0
         for axis in range(3):
-            out[axis - 6] = (place[axis] - anchor[axis + 1]) / anchor[4]
-            squared += out[axis - 6] ** 2
-        for axis in range(3):
-            out[axis - 6] *= _softening(squared)
+            out[axis - 9] = (place[axis] - anchor[axis + 1]) / anchor[4]
+            if anchor[8] > 0:
+                out[axis - 6] = (place[axis + 3] - anchor[axis + 5]) / anchor[8]
+            squared += out[axis - 9] ** 2 + out[axis - 6] ** 2
+        for axis in range(6):
+            out[axis - 9] *= _softening(squared)
     table, net = _trespass_m(places)
     out[-3], out[-2] = table / 0.025, net / 0.035
     if bounces:
         out[-1] = max(state[VZ] + 0.6, 0.0) / 0.1  # only a falling ball bounces
         # Few balls that land come from far behind the table, or from below it.
         x, z = places[0, 0], places[0, 2]
-        out[-7] = math.hypot(max(abs(x) - 1.6, 0.0) / 0.55, max(-z, 0.0) / 0.25)
+        out[-10] = math.hypot(max(abs(x) - 1.6, 0.0) / 0.55, max(-z, 0.0) / 0.25)
     return out
 
 
@@ -168,7 +174,7 @@ class Fit:
     @property
     def straying(self) -> float:
         """How far the flight passes from its anchor (chi-squared)."""
-        return float(np.square(self.errors[-6:-3]).sum())
+        return float(np.square(self.errors[-9:-3]).sum())
 
     @property
     def strays(self) -> bool:
@@ -315,7 +321,9 @@ class Fitter:
         seen = np.array(
             [times_s, rows[:, U], rows[:, V], *heading.T, along * scatter, rows[:, NOISE_PX] * scatter]
         )
-        known = np.array([anchor.time_s - origin_s, *anchor[1:]]) if anchor else np.zeros(5)
+        known = np.array([anchor.time_s - origin_s, *anchor[1:]]) if anchor else np.zeros(9)
+        if bounces and known[1] * start[X] < 0:
+            known[8] = 0  # real spin, as on a serve, turns a ball more than the rebound foresees
         free = BOUNCE_VALUES if bounces else FREE_VALUES
         prior = _prior(start, bounces)
         given = free, prior, seen, self.camera.matrix, known

@@ -190,9 +190,10 @@ class Linker:
             arc = Arc(bounce.ball, placed=True)
             self.open.append(arc)
         arc.ball, arc.sprang_from, arc.parent = bounce.ball, fit, None
-        arc.anchor = Anchor(
-            bounce.time_s, bounce.x_m, bounce.y_m, BALL_RADIUS_M, 0.03 + math.hypot(*bounce.sigma_m)
-        )
+        leaving = fit.velocity_at(bounce.time_s + 1e-4)
+        place = bounce.x_m, bounce.y_m, BALL_RADIUS_M, 0.03 + math.hypot(*bounce.sigma_m)
+        sigma_mps = (0.3 + 0.1 * math.hypot(*leaving)) * (1 if bounce.seen else 2)
+        arc.anchor = Anchor(bounce.time_s, *place, *leaving, sigma_mps)
         return arc
 
     def _end(self, arc: Arc) -> None:
