@@ -78,7 +78,11 @@ def _carried_on(flight: Flight, times_s: Floats) -> Floats:
     """Places on a flight, which goes straight on beyond its ends."""
     first, last = (np.diff(flight.path[ends], axis=0)[0] for ends in ([0, 1], [-2, -1]))
     early_s, late_s = np.minimum(times_s - flight.start_s, 0), np.maximum(times_s - flight.end_s, 0)
-    return flight.places_m(times_s) + np.outer(early_s, first[1:] / first[0]) + np.outer(late_s, last[1:] / last[0])
+    return (
+        flight.places_m(times_s)
+        + np.outer(early_s, first[1:] / first[0])
+        + np.outer(late_s, last[1:] / last[0])
+    )
 
 
 def starts_on(feed: Feed, flight: Flight) -> bool:

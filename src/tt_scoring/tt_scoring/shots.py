@@ -26,9 +26,24 @@ def _left_launcher_s(feed: Flight) -> float:
 def _lost_landing(feed: Flight) -> Bounce | None:
     """Roughly where a feed landed that vanished, as behind the player, while it still could."""
     _, x_m, y_m, z_m = feed.path[-1].tolist()
-    if feed.bounce or len(feed.sightings) < 6 or feed.path[0, 1] < 0.8 or x_m > 0.1 or z_m < -0.05 or inside_by_m(x_m, y_m) < 0:
+    if (
+        feed.bounce
+        or len(feed.sightings) < 6
+        or feed.path[0, 1] < 0.8
+        or x_m > 0.1
+        or z_m < -0.05
+        or inside_by_m(x_m, y_m) < 0
+    ):
         return None
     return Bounce(feed.ball, feed.end_s + max(x_m + 0.7, 0) / 5, min(x_m, -0.8), y_m, (0.5, 0.2), seen=False)
+
+
+def _is_decided(played: Return | None) -> bool:
+    """Whether what is surely the return has landed, or has dropped well below the table."""
+    if played is None or played.merit < CERTAIN:
+        return False
+    last = played.flights[-1]
+    return bool(played.landing or (last.path[-1, 3] < -0.3 and not last.ends_at_net))
 
 
 def _open_until_s(feed: Feed, played: Return | None) -> float:
@@ -72,9 +87,7 @@ class ShotCaller:
         shots = []
         while self._feeds:
             feed, played = self._feeds[0], self._return_of(self._feeds[0])
-            if not (
-                played and played.landing and played.merit >= CERTAIN
-            ) and progress.settled_s <= _open_until_s(feed, played):
+            if not _is_decided(played) and progress.settled_s <= _open_until_s(feed, played):
                 break
             self._feeds.pop(0)
             shots += [call(feed, played)] if played or not feed.presumed else []
@@ -98,7 +111,12 @@ class ShotCaller:
             fed_s = {other.bounce.ball: other.time_s for other in self._feeds if other is not feed}
             free = [flight for flight in self._flights if flight.start_s < fed_s.get(flight.ball, math.inf)]
             feed.next_bounce_s = min(
-                (one.bounce.time_s for one in self._feeds if one.bounce.time_s > feed.bounce.time_s + SAME_FEED_S), default=math.inf
+                (
+                    one.bounce.time_s
+                    for one in self._feeds
+                    if one.bounce.time_s > feed.bounce.time_s + SAME_FEED_S
+                ),
+                default=math.inf,
             )
             others = [other for other in self._feeds if other is not feed]
             free = [f for f in free if starts_on(feed, f) or not any(starts_on(other, f) for other in others)]
@@ -130,7 +148,9 @@ class ShotCaller:
         if flight.ball in self._launched and (bounce := flight.bounce) and bounce.x_m < 0:
             launched_s = self._launched.pop(flight.ball)
             self._feeds = [
-                feed for feed in self._feeds if not feed.presumed or abs(feed.time_s - launched_s) > SAME_FEED_S
+                feed
+                for feed in self._feeds
+                if not feed.presumed or abs(feed.time_s - launched_s) > SAME_FEED_S
             ]
             if twin := next((feed for feed in self._feeds if feed.bounce.is_same(bounce)), None):
                 twin.bounce = bounce if bounce.seen else twin.bounce

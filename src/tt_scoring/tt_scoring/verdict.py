@@ -44,7 +44,13 @@ def _rose_from_own_half(feed: Feed, flight: Flight) -> bool:
 def call(feed: Feed, played: Return | None) -> Shot:
     """With `round` still to be filled in."""
     bounce = feed.bounce
-    shot = Shot(0, feed.time_s, "miss", time_s=bounce.time_s, feed_landing_m=None if feed.presumed else (bounce.x_m, bounce.y_m))
+    shot = Shot(
+        0,
+        feed.time_s,
+        "miss",
+        time_s=bounce.time_s,
+        feed_landing_m=None if feed.presumed else (bounce.x_m, bounce.y_m),
+    )
     if played is None:
         return shot
     flights, landing = played.flights, played.landing

@@ -56,7 +56,9 @@ def _is_flimsy(fit: Fit, rows: Floats, anchor: Anchor | None) -> bool:
     glimpsed = len(falling) <= 3 and fit.time_s - falling[0] < 0.15
     if glimpsed and not anchor and math.hypot(along, across) < SLOWEST_GLIMPSE_MPS:
         return True
-    if (glimpsed and fit.straying > 3) or (anchor and anchor.sigma_mps and anchor.x_m * x_m > 0 and fit.strays):
+    if (glimpsed and fit.straying > 3) or (
+        anchor and anchor.sigma_mps and anchor.x_m * x_m > 0 and fit.strays
+    ):
         return True
     since_net_s = x_m / along
     at_net_m = BALL_RADIUS_M - (up + GRAVITY_MPS2 / 2 * since_net_s) * since_net_s
