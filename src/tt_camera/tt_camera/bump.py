@@ -13,6 +13,7 @@ CHECK_EVERY_S = 0.5
 WIDTH_PX = 480
 MOVED = 0.002  # of the picture's width
 FEWEST_LANDMARKS = 15
+STILL_GREYS = 5
 SEARCH_EVERY = 4  # checks, while the table is lost
 
 
@@ -26,6 +27,7 @@ class BumpGuard:
         self._checked_s = -np.inf
         self._suspect: Floats | None = None
         self._failures = 0
+        self._unchecked: Frame | None = None  # the reference, until it matters whether it shows the table
         self._was_visible = False
 
     def is_due(self, time_s: float) -> bool:
@@ -64,6 +66,11 @@ class BumpGuard:
         """Where the corners went, judged by the landmarks around them."""
         if self._reference is None or self._landmarks is None or len(self._landmarks) < FEWEST_LANDMARKS:
             return corners
+        # Mostly nothing has moved, which the landmarks' own pixels show at far less cost.
+        columns, rows = self._landmarks[:, 0].T.astype(int)
+        changed = cv2.dilate(cv2.absdiff(grey, self._reference), None)[rows, columns]
+        if (changed < STILL_GREYS).mean() > 0.35:
+            return corners
         found, ok, error = cv2.calcOpticalFlowPyrLK(
             self._reference, grey, self._landmarks, self._landmarks.copy(), winSize=(15, 15)
         )
@@ -80,11 +87,14 @@ class BumpGuard:
 
     def _search(self, frame: Frame, grey: Pixels) -> bool:
         self._failures += 1
+        if self._unchecked:
+            self._was_visible = self._shows_table(Scene([self._unchecked.to_bgr()], self.table.lens))
+            self._unchecked = None
         if self._failures % SEARCH_EVERY != 2 or not self._was_visible:
             return False
         scene = Scene([frame.to_bgr()], self.table.lens)
         was_lost, self.lost = self.lost, False
-        if scene.likeness(self.table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5:  # only the light changed
+        if self._shows_table(scene):  # only the light changed
             self._settle(frame, grey, self.table)
             return was_lost
         corners = scene.find()
@@ -102,6 +112,7 @@ class BumpGuard:
     def _settle(self, frame: Frame, grey: Pixels, table: Calibration) -> None:
         self.table, self._reference, self._suspect, self._failures = table, grey, None, 0
         self._landmarks = cv2.goodFeaturesToTrack(grey, 120, 0.02, 12)
-        self._was_visible = (
-            Scene([frame.to_bgr()], table.lens).likeness(table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5
-        )
+        self._unchecked = frame
+
+    def _shows_table(self, scene: Scene) -> bool:
+        return scene.likeness(self.table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5

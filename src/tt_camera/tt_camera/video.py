@@ -65,6 +65,8 @@ class Video:
         stream.thread_type = "AUTO"
         # Up to full HD, the rest of the pipeline needs a core as much as the decoder does.
         stream.thread_count = max(min(os.cpu_count() or 1, 5) - (stream.width * stream.height < 3e6), 1)
+        # Smoothing block edges costs a tenth of the time where no later frame builds on it.
+        stream.codec_context.options = {"skip_loop_filter": "noref"}
         self._stream = stream
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
         self.duration_s = (self._container.duration or 0) / av.time_base

@@ -5,11 +5,28 @@ from functools import cached_property
 
 import numpy as np
 
+from tt_core.kernel import kernel
 from tt_core.table import BALL_RADIUS_M, Floats
 
 # Where balls in play tend to be. It settles depth until a flight is solved.
 PLAY_CENTRE_M = np.array([0.0, 0.0, 0.25])
 PLAY_SPREAD_M = np.array([1.3, 0.45, 0.4])
+
+
+@kernel
+def _likely_places(pixels: Floats, to_ray: Floats, position_m: Floats) -> Floats:
+    places_m = np.empty((len(pixels), 3))
+    for index in range(len(pixels)):
+        ray, toward, length = places_m[index], 0.0, 0.0
+        for axis in range(3):
+            ray[axis] = (
+                to_ray[axis, 0] * pixels[index, 0] + to_ray[axis, 1] * pixels[index, 1] + to_ray[axis, 2]
+            )
+            toward += ray[axis] * (PLAY_CENTRE_M[axis] - position_m[axis]) / PLAY_SPREAD_M[axis] ** 2
+            length += (ray[axis] / PLAY_SPREAD_M[axis]) ** 2
+        for axis in range(3):
+            ray[axis] = position_m[axis] + ray[axis] * max(toward / length, 0.5)
+    return places_m
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +79,8 @@ class Camera:
 
     def likely_place(self, pixels: Floats) -> Floats:
         """The point on each pixel's ray where a ball in play most probably is."""
-        rays = self.rays(pixels)
-        scaled = rays / PLAY_SPREAD_M
-        depth = scaled @ ((PLAY_CENTRE_M - self.position_m) / PLAY_SPREAD_M) / (scaled**2).sum(-1)
-        return self.position_m + rays * np.maximum(depth, 0.5)[..., None]
+        flat = np.ascontiguousarray(pixels, float).reshape(-1, 2)
+        return _likely_places(flat, self._to_ray, self.position_m).reshape(*pixels.shape[:-1], 3)
 
 
 def centred_intrinsics(focal_px: float, size: tuple[int, int]) -> Floats:

@@ -51,7 +51,7 @@ def fit_camera(
     for zoom in (-0.5, 0.7):
         lens = camera(np.array([0, 0, 0, 0, 0, 1, zoom])).intrinsics
         _, turn, shift = cv2.solvePnP(CORNERS_M, corners, lens, np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
-        values = leastsq(errors, np.r_[turn.ravel(), shift.ravel(), zoom], full_output=True)[0]
+        values = leastsq(errors, np.r_[turn.ravel(), shift.ravel(), zoom], full_output=True, ftol=1e-4)[0]
         seen_by = camera(values)
         real = seen_by.position_m[2] > 0 and seen_by.depth_m(CORNERS_M).min() > 0
         fits.append((seen_by, float(np.sum(errors(values) ** 2)) if real else np.inf))

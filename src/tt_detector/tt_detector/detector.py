@@ -72,7 +72,7 @@ class Model:
         if settings.model == "motion":
             return
         path = Path(settings.model).expanduser() if settings.model else runtime.SHIPPED_MODEL
-        session = runtime.open_model(path, settings.device)
+        session = runtime.open_model(path, settings.device) if settings.model else runtime.open_shipped()
         if not runtime.judges_crops(session):
             self._official = OfficialDetector(session, settings, path.stat().st_size)
         elif settings.device == "cuda":

@@ -11,6 +11,7 @@ from tt_core.table import Floats
 
 MAX_WORKING_BALL_PX = 9.0
 FAINTEST_CHANGE = 5  # grey levels
+STRIDE = 32  # cells, passed over at once when all are still
 LONGEST_STREAK_CELLS = 20  # either way from its brightest cell
 
 
@@ -54,6 +55,14 @@ def change_map(now: Planes, before: Planes, earlier: Planes) -> Pixels:
 
 
 @kernel
+def _highest(cells: Pixels) -> np.uint8:
+    highest = np.uint8(0)
+    for index in range(len(cells)):
+        highest = max(highest, cells[index])
+    return highest
+
+
+@kernel
 def _peaks(change: Pixels, floor: int) -> Floats:
     """Local maxima as rows of (row, column, how far it stands above its surroundings)."""
     height, width = change.shape
@@ -61,12 +70,11 @@ def _peaks(change: Pixels, floor: int) -> Floats:
     count = 0
     for row in range(1, height - 1):
         line = change[row]
-        highest = np.uint8(0)
-        for column in range(width):
-            highest = max(highest, line[column])
-        if highest < floor:
-            continue
-        for column in range(1, width - 1):
+        column = 0
+        while (column := column + 1) < width - 1:
+            if column % STRIDE == 1 and _highest(line[column : column + STRIDE]) < floor:
+                column += STRIDE - 1
+                continue
             peak = line[column]
             if peak < floor or peak <= line[column - 1] or peak < line[column + 1]:
                 continue

@@ -1,6 +1,7 @@
 """Loads a network and runs it, in ONNX Runtime or on CUDA."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ def open_model(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(path, options, providers)
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise InputError(f"{path} is not a usable ONNX model: {str(error).splitlines()[0]}") from None
+
+
+@cache
+def open_shipped() -> onnxruntime.InferenceSession:
+    """Once, however many videos there are."""
+    return open_model(SHIPPED_MODEL)
 
 
 def judges_crops(session: onnxruntime.InferenceSession) -> bool:

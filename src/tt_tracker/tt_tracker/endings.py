@@ -16,7 +16,8 @@ from tt_core.table import (
     inside_by_m,
 )
 from tt_tracker.arc import Arc, U, V
-from tt_tracker.fit import Fit, X, Y
+from tt_tracker.fit import Fit
+from tt_tracker.misfit import X, Y
 
 LONGEST_GUESS_S = 0.3
 BLIND_S = 0.15

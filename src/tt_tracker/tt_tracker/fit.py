@@ -14,26 +14,35 @@ from scipy.optimize import leastsq
 
 from tt_core.camera import Camera
 from tt_core.events import Bounce
-from tt_core.kernel import kernel
-from tt_core.physics import DRAG_PER_M, GRAVITY_MPS2, fly, rebound, spin_vector
+from tt_core.physics import DRAG_PER_M, GRAVITY_MPS2
 from tt_core.table import (
     BALL_RADIUS_M,
-    HALF_LENGTH_M,
-    HALF_WIDTH_M,
-    NET_HALF_WIDTH_M,
-    NET_HEIGHT_M,
     Floats,
     Vector,
     inside_by_m,
 )
-from tt_tracker.arc import END_ON, NOISE_PX, TIME, TIMING_NOISE_S, U, V
+from tt_tracker.arc import END_ON, TIME, U, V
+from tt_tracker.misfit import (
+    ANCHOR_ERRORS,
+    BOUNCE_VALUES,
+    DRAG,
+    FREE_VALUES,
+    KICK,
+    SCALES,
+    VALUES,
+    VX,
+    VZ,
+    T,
+    X,
+    Y,
+    Z,
+    errors,
+    prior_of,
+    slopes,
+    trace,
+    weighed,
+)
 
-# The values of a state. The kick is what a real bounce adds to the modelled rebound.
-T, X, Y, Z, VX, VY, VZ, TOP, SIDE, AXIAL, DRAG, KICK = range(12)
-VALUES = KICK + 3
-FREE_VALUES = np.arange(X, KICK)
-BOUNCE_VALUES = np.delete(np.arange(VALUES), Z)
-ROBUST = 8.0  # squared errors count less and less past this
 DOUBTFUL = 12.0  # oddness at which another start is tried
 
 
@@ -49,92 +58,6 @@ class Anchor(NamedTuple):
     vy_mps: float = 0.0
     vz_mps: float = 0.0
     sigma_mps: float = 0.0  # 0 where the velocity is unknown
-
-
-@kernel
-def _trace(state: Floats, bounces: bool, times_s: Floats) -> Floats:
-    """Position and velocity at each of the sorted times."""
-    out = np.empty((len(times_s), 6))
-    split = 0
-    while split < len(times_s) and times_s[split] <= state[T]:
-        split += 1
-    for direction in (-1, 1):
-        at_s, position = state[T], (state[X], state[Y], state[Z])
-        velocity = state[VX], state[VY], state[VZ]
-        spin = spin_vector(velocity, state[TOP], state[SIDE], state[AXIAL])
-        if bounces and direction > 0:
-            leaving, spin = rebound(velocity, spin)
-            velocity = leaving[0] + state[KICK], leaving[1] + state[KICK + 1], leaving[2] + state[KICK + 2]
-        index = split if direction > 0 else split - 1
-        while 0 <= index < len(times_s):
-            position, velocity = fly(position, velocity, spin, state[DRAG], times_s[index] - at_s)
-            at_s = times_s[index]
-            for axis in range(3):
-                out[index, axis], out[index, axis + 3] = position[axis], velocity[axis]
-            index += direction
-    return out
-
-
-@kernel
-def _softening(squared: float) -> float:
-    """The factor that gives an error a Cauchy loss."""
-    return math.sqrt(ROBUST * math.log1p(squared / ROBUST) / squared) if squared > 1e-9 else 1.0
-
-
-@kernel
-def _trespass_m(places: Floats) -> tuple[float, float]:
-    """How deep a path goes into the table, and into the net."""
-    table = net = 0.0
-    for index in range(len(places)):
-        x, y, z = places[index, 0], places[index, 1], places[index, 2]
-        table = max(table, min(0.01 - z, z + 0.4, HALF_LENGTH_M - abs(x), HALF_WIDTH_M - abs(y)))
-        if index and x * places[index - 1, 0] < 0:
-            z += (places[index - 1, 2] - z) * x / (x - places[index - 1, 0])
-            through = min(abs(places[0, 0]), abs(places[-1, 0]), NET_HALF_WIDTH_M - abs(y))
-            net = max(net, min(NET_HEIGHT_M + 0.01 - z, z + 0.1, through))
-    return table, net
-
-
-@kernel
-def _errors(
-    values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchor: Floats
-) -> Floats:
-    """Two for each row of `seen`, one for each value, six for the anchor, and four barriers."""
-    state = prior[0].copy()
-    for index in range(len(free)):
-        state[free[index]] = values[index]
-    bounces, count = free[0] == T, seen.shape[1]
-    out = np.zeros(2 * count + VALUES + 10)
-    places = _trace(state, bounces, seen[0])
-    for index in range(count):
-        x, y, z = places[index, 0], places[index, 1], places[index, 2]
-        depth = max(matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2] * z + matrix[2, 3], 0.05)
-        du = (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3]) / depth - seen[1, index]
-        dv = (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z + matrix[1, 3]) / depth - seen[2, index]
-        along = (du * seen[3, index] + dv * seen[4, index]) / seen[5, index]
-        across = (dv * seen[3, index] - du * seen[4, index]) / seen[6, index]
-        factor = _softening(along**2 + across**2)
-        out[2 * index], out[2 * index + 1] = along * factor, across * factor
-    for index in range(VALUES):
-        out[2 * count + index] = (state[index] - prior[0, index]) / prior[1, index]
-    if anchor[4] > 0:
-        place = _trace(state, bounces, anchor[:1])[0]
-        squared = 0.0
-        for axis in range(3):
-            out[axis - 9] = (place[axis] - anchor[axis + 1]) / anchor[4]
-            if anchor[8] > 0:
-                out[axis - 6] = (place[axis + 3] - anchor[axis + 5]) / anchor[8]
-            squared += out[axis - 9] ** 2 + out[axis - 6] ** 2
-        for axis in range(6):
-            out[axis - 9] *= _softening(squared)
-    table, net = _trespass_m(places)
-    out[-3], out[-2] = table / 0.025, net / 0.035
-    if bounces:
-        out[-1] = max(state[VZ] + 0.6, 0.0) / 0.1  # only a falling ball bounces
-        # Few balls that land come from far behind the table, or from below it.
-        x, z = places[0, 0], places[0, 2]
-        out[-10] = math.hypot(max(abs(x) - 1.6, 0.0) / 0.55, max(-z, 0.0) / 0.25)
-    return out
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +97,7 @@ class Fit:
     @property
     def straying(self) -> float:
         """How far the flight passes from its anchor (chi-squared)."""
-        return float(np.square(self.errors[-9:-3]).sum())
+        return float(np.square(self.errors[ANCHOR_ERRORS]).sum())
 
     @property
     def strays(self) -> bool:
@@ -195,7 +118,7 @@ class Fit:
 
     def trace(self, times_s: Floats) -> Floats:
         """Rows of position and velocity at sorted times."""
-        return _trace(self.state, self.bounces, np.ascontiguousarray(times_s, float))
+        return trace(self.state, self.bounces, np.ascontiguousarray(times_s, float))
 
     def velocity_at(self, time_s: float) -> Vector:
         x, y, z = self.trace(np.array([time_s]))[0, 3:].tolist()
@@ -204,24 +127,9 @@ class Fit:
     def spread_m(self, time_s: float) -> Floats:
         """The 3x3 covariance of the position at a time."""
         times_s, step = np.array([time_s]), 1e-4
-        moved = [_trace(self.state + nudge, self.bounces, times_s)[0, :3] for nudge in np.eye(VALUES) * step]
+        moved = [trace(self.state + nudge, self.bounces, times_s)[0, :3] for nudge in np.eye(VALUES) * step]
         slopes = (np.array(moved) - self.trace(times_s)[0, :3]) / step
         return slopes.T @ self.covariance @ slopes
-
-
-def _prior(start: Floats, bounces: bool) -> Floats:
-    """Means and standard deviations. A fixed value takes its mean from `start`."""
-    speed = min(math.hypot(start[VX], start[VY]), 15.0)
-    prior = np.zeros((2, VALUES))
-    prior[:, T] = start[T], 10.0
-    prior[:, X : Z + 1] = (0, 0, start[Z] if bounces else 0.25), (3, 2, 1) if bounces else (1.5, 0.5, 0.5)
-    prior[:, VX : VZ + 1] = (0, 0, -2.5 * bounces), (8, 0.7 + 0.17 * speed, 2.5)
-    # Spins of real strokes: mostly topspin, and more of every kind on a faster ball.
-    prior[:, TOP : AXIAL + 1] = (12 * speed, 0, 0), (30 + 20 * speed, 15 + 9 * speed, 15 + 9 * speed)
-    prior[:, DRAG] = DRAG_PER_M, 0.02
-    prior[1, KICK:] = 0.2 + 0.06 * speed, 0.12 + 0.03 * speed, 0.12 + 0.03 * speed
-    prior[1, KICK:] *= 2 if bounces and start[Z] < 0 else 1  # floors differ, as tables do not
-    return prior
 
 
 class Fitter:
@@ -313,35 +221,26 @@ class Fitter:
         origin_s = start[T] - 1.0
         start = start.copy()
         start[T] = 1.0
-        times_s = rows[:, TIME] - origin_s
-        now, soon = (self.camera.project(_trace(start, bounces, times_s + lag)[:, :3]) for lag in (0, 1e-3))
-        pace = np.hypot(*(soon - now).T) + 1e-9
-        heading = np.where(pace[:, None] > 1e-6, (soon - now) / pace[:, None], [1.0, 0.0])
-        along = np.hypot(rows[:, NOISE_PX], np.minimum(pace * 1e3 * TIMING_NOISE_S, 4 * rows[:, NOISE_PX]))
-        seen = np.array(
-            [times_s, rows[:, U], rows[:, V], *heading.T, along * scatter, rows[:, NOISE_PX] * scatter]
-        )
+        seen = weighed(rows, origin_s, start, bounces, self.camera.matrix, scatter)
         known = np.array([anchor.time_s - origin_s, *anchor[1:]]) if anchor else np.zeros(9)
         if bounces and known[1] * start[X] < 0:
             known[8] = 0  # real spin, as on a serve, turns a ball more than the rebound foresees
         free = BOUNCE_VALUES if bounces else FREE_VALUES
-        prior = _prior(start, bounces)
+        prior = prior_of(start, bounces)
         given = free, prior, seen, self.camera.matrix, known
         values, covariance, report, _, _ = leastsq(
-            _errors,
+            errors,
             start[free],
             given,
+            slopes,
             full_output=True,
+            col_deriv=True,
             ftol=2e-3,
-            maxfev=25 * len(free),
+            maxfev=30,
             diag=1 / SCALES[free],
         )
         start[free] = values
         start[T] += origin_s
         spread = np.zeros((VALUES, VALUES))
         spread[np.ix_(free, free)] = np.diag(prior[1, free] ** 2) if covariance is None else covariance
-        return Fit(start, bounces, np.nan_to_num(report["fvec"], nan=1e3).clip(-1e3, 1e3), len(rows), spread)
-
-
-# A typical step in each value, which shapes the solver's trust region.
-SCALES = np.array([0.01, 0.1, 0.1, 0.1, 1, 1, 1, 50, 50, 50, 0.02, 0.3, 0.3, 0.3])
+        return Fit(start, bounces, np.fmax(np.fmin(report["fvec"], 1e3), -1e3), len(rows), spread)

@@ -9,7 +9,8 @@ from tt_core.events import Bounce, Flight, Spin
 from tt_core.table import BALL_RADIUS_M
 from tt_tracker import endings
 from tt_tracker.arc import FRAME, Arc, V
-from tt_tracker.fit import TOP, Fit
+from tt_tracker.fit import Fit
+from tt_tracker.misfit import TOP
 
 PATH_STEP_S = 0.02
 FLAT_RAD_S = 40.0

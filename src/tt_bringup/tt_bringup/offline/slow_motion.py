@@ -11,6 +11,7 @@ FACTORS = (2, 4, 8)
 # Topspin adds to gravity and backspin takes from it, but half speed leaves only a quarter.
 USUAL_FALL_MPS2 = (5.5, 22.0)
 SURE_SIGHTINGS = 14
+SURE_SHARE = 0.07  # of all detections, for a clip too short for that many
 
 
 def evidence(flights: tuple[Flight, ...] | list[Flight]) -> int:
@@ -28,6 +29,8 @@ def best_factor(
     detections: list[Detections], table: Calibration, settings: TrackerSettings, as_is: int
 ) -> int:
     """How many times slower than life the detections are, given the `evidence` for their own pace."""
+    if as_is > SURE_SHARE * sum(len(one.boxes) for one in detections):
+        return 1
     found = {1: 2 * as_is + SURE_SIGHTINGS}
     for factor in FACTORS:
         tracker = Tracker(table, settings, every_frame=False)
