@@ -1,6 +1,8 @@
 """The `tt` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import importlib.util
+import atexit
+import gc
 import os
 import re
 import sys
@@ -275,6 +277,8 @@ def fire(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny
+    gc.set_threshold(50_000)  # loading the libraries makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor are they worth sweeping at the end
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="tt")

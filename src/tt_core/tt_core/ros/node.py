@@ -1,5 +1,6 @@
 """The base of every node, and its `main`."""
 
+import gc
 import os
 import signal
 import sys
@@ -84,6 +85,7 @@ def run_node(make: Callable[[], TableNode]) -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()
+        gc.freeze()  # or each full collection walks the libraries' objects, and holds up a call
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         with ExitStack() as endings:  # last first, and each even if the one before fails
