@@ -15,7 +15,7 @@ class Memory:
     def add(self, sightings: list[Sighting]) -> None:
         self._sightings.extend(sightings)
         while self._sightings[0].time_s < sightings[0].time_s - MEMORY_S:
-            self._sightings.popleft()
+            self._sightings.popleft().arc = None  # or it and its arc would keep each other alive
 
     def since(self, time_s: float) -> list[Sighting]:
         found = []

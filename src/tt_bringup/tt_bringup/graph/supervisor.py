@@ -72,7 +72,7 @@ def _tend(plan: Plan, running: dict[str, subprocess.Popen[bytes]], signals: list
 
 def _end(plan: Plan, running: dict[str, subprocess.Popen[bytes]]) -> None:
     """The launcher goes first, so that an emulated one is still there to be stopped."""
-    for names in (["launcher"], list(running)):
+    for names in (["drill", "launcher"], list(running)):
         children = [running.pop(name) for name in names if name in running]
         for child in children:
             child.terminate()
