@@ -1,8 +1,8 @@
 """The `tt` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
-import importlib.util
 import atexit
 import gc
+import importlib.util
 import os
 import re
 import sys

@@ -68,7 +68,7 @@ class BumpGuard:
             return corners
         # Mostly nothing has moved, which the landmarks' own pixels show at far less cost.
         columns, rows = self._landmarks[:, 0].T.astype(int)
-        changed = cv2.dilate(cv2.absdiff(grey, self._reference), None)[rows, columns]
+        changed = cv2.dilate(cv2.absdiff(grey, self._reference), np.ones((3, 3), np.uint8))[rows, columns]
         if (changed < STILL_GREYS).mean() > 0.35:
             return corners
         found, ok, error = cv2.calcOpticalFlowPyrLK(

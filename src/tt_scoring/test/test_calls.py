@@ -6,6 +6,7 @@ import pytest
 from tt_bringup.measure.simulation import ShotTally
 from tt_bringup.offline import pipeline
 from tt_bringup.parameters import Parameters
+from tt_core.physics import velocity_to
 from tt_scoring.session import Session
 from tt_scoring.settings import Rules
 from tt_sim.ball import Ball
@@ -108,3 +109,35 @@ def test_a_game_with_lets_and_idle_balls_is_umpired(sight):
     session = judge(sight(world, LOOK, 50, 0, match.time_s + 2), mode="match")
     assert [(p.winner, p.cause) for p in session.points] == [(p.winner, p.cause) for p in world.points]
     assert session.match == match.score
+
+
+@pytest.mark.parametrize("view", ["oblique", "behind"])
+def test_a_feed_that_lands_out_of_sight_counts_when_it_is_returned(sight, view):
+    (world, seconds), look = fed(2, 12, 30, skill=1.0), Look.random(3, (1280, 720), view)
+    # From the fifth feed on, the player hides each from the net until it has been hit.
+    spans = [
+        (ball.start_s, stroke.time_s + 0.05) for ball, stroke in zip(world.balls, world.strokes, strict=True)
+    ][4:]
+
+    def hidden(time_s, place):
+        return place[0] < -0.05 and any(start_s < time_s < end_s for start_s, end_s in spans)
+
+    shots = judge(sight(world, look, 60, 0, seconds, hidden=hidden), look).shots
+    assert [shot.outcome for shot in shots] == [shot.outcome for shot in world.shots]
+
+
+def test_a_feed_that_vanishes_and_is_not_seen_again_is_void(sight):
+    world, seconds = fed(2, 1, skill=1.0)
+    assert not judge(sight(world, LOOK, 60, 0, seconds, hidden=lambda time_s, _: time_s > 0.6 + 0.15)).shots
+
+
+def test_a_return_that_bounces_on_its_own_half_out_of_sight_is_not_valid(sight):
+    world = World(np.random.default_rng(0), Player(0.0), _errors=2)
+    seconds, ball = world.feed(1, 40), world.balls[0]
+    hit_s = round(ball.contacts[0].time_s + 0.25, 2)
+    start = tuple(ball.at(np.array([hit_s]))[0])
+    ball.strike(hit_s, velocity_to(start, (-0.75, 0, 0.02), 0.14, 0.0, 0.0, ball.drag), 0.0, 0.0, 1.5)
+    own, over, *_ = ball.after(hit_s)
+    assert own.place_m[0] < 0 < over.place_m[0]
+    seen = sight(world, LOOK, 60, 0, seconds, hidden=lambda time_s, _: hit_s < time_s < own.time_s + 0.05)
+    assert [shot.outcome for shot in judge(seen).shots] == ["incorrect_landing"]

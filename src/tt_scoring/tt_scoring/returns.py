@@ -1,38 +1,19 @@
 """Picks a feed's return out of all the flights that follow it, dead balls' among them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from tt_core.events import Bounce, Flight
 from tt_core.table import Floats, inside_by_m
+from tt_scoring.feeds import SAME_FEED_S, Feed
 
 LATEST_HIT_S = 1.1  # after the feed's bounce
 LATEST_SEQUEL_S = 0.5  # after a return was last seen
 SLOWEST_RETURN_MPS, SHORTEST_RETURN_M = 0.8, 0.25
-OUT_OF_REACH_M, TOO_LOW_M = 2.6, -0.4
 STRUCK_WITHIN_M = 0.25
 LIKELY, CLEAR, CERTAIN = 1.5, 1.9, 3.6
-
-
-@dataclass
-class Feed:
-    """One that landed on the player's half."""
-
-    time_s: float  # when it left the launcher
-    bounce: Bounce
-    onward: list[Flight] = field(default_factory=list)  # after that bounce
-    presumed: bool = False  # lost before it landed, so that it counts only if it is clearly returned
-    next_bounce_s: float = math.inf  # of the feed after it
-
-    @property
-    def gone_s(self) -> float | None:
-        """When it was seen to be past hitting."""
-        for flight in self.onward[-1:]:
-            if flight.path[-1, 1] < -OUT_OF_REACH_M or flight.path[-1, 3] < TOO_LOW_M:
-                return flight.end_s
-        return None
 
 
 @dataclass
@@ -85,7 +66,7 @@ def _carried_on(flight: Flight, times_s: Floats) -> Floats:
     )
 
 
-def starts_on(feed: Feed, flight: Flight) -> bool:
+def _starts_on(feed: Feed, flight: Flight) -> bool:
     """Whether a well-seen flight that lands sets off from where the feed then was."""
     if not (flight.bounce and len(flight.sightings) >= 6):
         return False
@@ -98,16 +79,16 @@ def starts_on(feed: Feed, flight: Flight) -> bool:
     return False
 
 
-def _merit(feed: Feed, chain: list[Flight]) -> float:
+def _merit(feed: Feed, chain: list[Flight], next_bounce_s: float) -> float:
     first = chain[0]
     _, x_m, y_m, z_m = first.path[0]
-    struck = (first.begins == "hit" and first.ball == feed.bounce.ball) or starts_on(feed, first)
+    struck = (first.begins == "hit" and first.ball == feed.bounce.ball) or _starts_on(feed, first)
     # One first seen well up the table was hit earlier, out of sight.
     hit_s = first.start_s - (0.0 if struck else max(x_m + 1.2, 0.0) / first.velocity_mps[0])
     if not -0.05 < hit_s - feed.bounce.time_s < LATEST_HIT_S:
         return 0.0
     under_table = z_m < -0.1 and (inside_by_m(x_m, y_m) > 0 or first.velocity_mps[2] < 1)
-    if (under_table and not first.bounce) or (not struck and hit_s > feed.next_bounce_s + 0.1):
+    if (under_table and not first.bounce) or (not struck and hit_s > next_bounce_s + 0.1):
         return 0.0
     flew_on = sum((flight.sightings[:, 1] > hit_s + 0.15).sum() for flight in feed.onward) > 4
     if not struck and (flew_on or z_m < -0.2 or hit_s > (feed.gone_s or math.inf) - 0.35):
@@ -128,10 +109,40 @@ def _merit(feed: Feed, chain: list[Flight]) -> float:
     )
 
 
-def best_return(feed: Feed, flights: list[Flight]) -> Return | None:
-    firsts = (f for f in flights if f.begins in ("hit", "unknown") and f.velocity_mps[0] > SLOWEST_RETURN_MPS)
-    chains = (_chain(first, flights) for first in firsts if first.start_s > feed.bounce.time_s - 0.05)
-    best = max(
-        (Return(chain, _merit(feed, chain)) for chain in chains), key=lambda one: one.merit, default=None
+def _is_really_the_hit(feed: Feed, flight: Flight) -> bool:
+    """Seen from an end, a hit can pass for a bounce. No return lands this soon, this far back."""
+    bounce = flight.bounce
+    return bool(
+        bounce and 0.1 < bounce.time_s - feed.bounce.time_s < 0.3 and bounce.x_m < feed.bounce.x_m + 0.15
     )
+
+
+def _is_anothers(flight: Flight, feed: Feed, others: list[Feed]) -> bool:
+    # A feed can inherit the number of a return that flew past the launcher just before.
+    if any(flight.ball == other.bounce.ball and flight.start_s >= other.time_s for other in others):
+        return True
+    return any(_starts_on(other, flight) for other in others) and not _starts_on(feed, flight)
+
+
+def best_return(feed: Feed, flights: list[Flight], later: list[Feed]) -> Return | None:
+    """`later` are the feeds that landed after this one."""
+    landings_s = (other.bounce.time_s for other in later)
+    next_bounce_s = min((s for s in landings_s if s > feed.bounce.time_s + SAME_FEED_S), default=math.inf)
+    flights = [flight for flight in flights if not _is_anothers(flight, feed, later)]
+    hits_s = [flight.end_s for flight in flights if _is_really_the_hit(feed, flight)]
+    flights = [flight for flight in flights if not _is_really_the_hit(feed, flight)]
+    firsts = (
+        flight
+        for flight in flights
+        if (
+            flight.begins in ("hit", "unknown") or any(abs(flight.start_s - hit_s) < 0.03 for hit_s in hits_s)
+        )
+        and flight.velocity_mps[0] > SLOWEST_RETURN_MPS
+        and flight.start_s > feed.bounce.time_s - 0.05
+    )
+    returns = [
+        Return(chain, _merit(feed, chain, next_bounce_s))
+        for chain in (_chain(first, flights) for first in firsts)
+    ]
+    best = max(returns, key=lambda one: one.merit, default=None)
     return best if best and best.merit >= (CLEAR if feed.presumed else LIKELY) else None

@@ -7,7 +7,8 @@ import numpy as np
 
 from tt_core.events import Failure, Flight, Outcome, Shot
 from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HEIGHT_M, inside_by_m
-from tt_scoring.returns import Feed, Return
+from tt_scoring.feeds import Feed
+from tt_scoring.returns import Return
 
 CLOSE_SIGMAS = 2.0
 CLOSE_UNSEEN_M = 0.08  # for a ball with no bounce to fix its place
@@ -38,7 +39,7 @@ def _rose_from_own_half(feed: Feed, flight: Flight) -> bool:
     _, x_m, _, z_m = flight.path[0].tolist()
     if not (flight.bounce and feed.onward and len(flight.sightings) >= 8 and up > 1 and z_m < 0.1 * up):
         return False
-    return bool(max(feed.onward[-1].path[-1, 1] + 0.5, -1.2) < x_m - along * (z_m - BALL_RADIUS_M) / up < 0)
+    return bool(max(feed.onward[-1].path[-1, 1] + 0.4, -1.2) < x_m - along * (z_m - BALL_RADIUS_M) / up < 0)
 
 
 def call(feed: Feed, played: Return | None) -> Shot:

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,6 +10,7 @@ from tt_core.physics import velocity_to
 from tt_sim.ball import Ball
 from tt_sim.look import Look
 from tt_sim.world import World
+from tt_tracker.arc import Arc
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker
 
@@ -129,3 +132,33 @@ def test_waving_hands_give_only_finite_flights(seed, rate_hz):
     seen = (np.pad(row[rng.random(4) < 0.8], ((0, 0), (0, 3))) for row in places)
     for flight in track(Detections(i, i / rate_hz, boxes) for i, boxes in enumerate(seen)):
         assert np.isfinite(flight.path).all()
+
+
+@pytest.mark.parametrize("seed", [4, 9, 14])
+def test_feeds_teach_where_the_launcher_is_which_fixes_their_depth(sight, seed):
+    look = Look.random(seed, (1280, 720), "behind")
+    world = world_of(
+        *(
+            (0.1 + 2 * n, (1.3, 0.3, 0.6), (-0.7 - 0.08 * n, 0.2 * n - 0.5, 0.02), 0.45, 30.0)
+            for n in range(6)
+        )
+    )
+    last = track(sight(world, look, 60, 0, 11, hidden=lambda time_s, _: time_s > 10.45), look)
+    [feed] = [flight for flight in last if flight.start_s > 10 and flight.is_feed and len(flight.sightings)]
+    assert feed.path[0, 1:] == pytest.approx((1.3, 0.3, 0.6), abs=0.1)
+    assert feed.path[-1, 1:] == pytest.approx(world.balls[-1].at(feed.path[-1:, 0])[0], abs=0.25)
+
+
+def test_old_arcs_are_freed_without_the_garbage_collector(sight):
+    world = World(np.random.default_rng(1))
+    seconds, tracker, counts = world.feed(60, 60), Tracker(LOOK.calibration, TrackerSettings()), []
+    gc.collect()
+    gc.disable()
+    try:
+        for one in sight(world, LOOK, 30, 0, seconds):
+            tracker.update(one)
+            if one.frame in (900, 1800):
+                counts.append(sum(isinstance(thing, Arc) for thing in gc.get_objects()))
+    finally:
+        gc.enable()
+    assert counts[1] < 1.3 * counts[0]
