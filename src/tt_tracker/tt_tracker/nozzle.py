@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from tt_core.table import Floats
-from tt_tracker.arc import PX_PER_M, Arc, forecasts
+from tt_tracker.arc import PX_PER_M, TIME, Arc, forecasts
 from tt_tracker.fit import Anchor, Fit, Fitter
 
 REMEMBERED, FEWEST = 8, 3  # flights
@@ -24,7 +24,7 @@ class Nozzle:
 
     def learn(self, arc: Arc, fit: Fit) -> None:
         """From an arc that ends in a seen bounce."""
-        first_x_m = float(fit.trace(arc.rows[:1, 1])[0, 0])
+        first_x_m = float(fit.trace(arc.rows[:1, TIME])[0, 0])
         if arc.sprang_from or len(arc.sightings) < 8 or not fit.place_m[0] < 0 < first_x_m - 0.5:
             return
         path = fit.trace(np.linspace(arc.first_s - 0.15, fit.time_s, 30))[::-1, :3]
