@@ -1,5 +1,7 @@
 """Recovers the camera from the four corners of the table."""
 
+import math
+
 import cv2
 import numpy as np
 from scipy.optimize import leastsq
@@ -35,24 +37,24 @@ def fit_camera(
     """The camera that best sees `CORNERS_M` at `corners`, and how unlikely it is (chi-squared)."""
     width = max(size)
 
-    def camera(values: Floats) -> Camera:
-        rotation = np.asarray(cv2.Rodrigues(values[:3])[0], float)
-        focal_px = width * np.exp(np.clip(values[6], -3, 4))
-        lens = centred_intrinsics(focal_px, size) if intrinsics is None else intrinsics
-        return Camera(lens, rotation, -rotation.T @ values[3:6])
+    def lens_at(zoom: float) -> Floats:
+        focal_px = width * math.exp(min(max(zoom, -3), 4))
+        return centred_intrinsics(focal_px, size) if intrinsics is None else intrinsics
 
     def errors(values: Floats) -> Floats:
-        seen_by = camera(values)
-        pixels = (seen_by.project(CORNERS_M) - corners).ravel() / (CORNER_SIGMA * width)
+        rotation, lens = cv2.Rodrigues(values[:3])[0], lens_at(values[6])
+        scaled = (CORNERS_M @ rotation.T + values[3:6]) @ lens.T
+        pixels = (scaled[:, :2] / scaled[:, 2:] - corners).ravel() / (CORNER_SIGMA * width)
         # Four corners barely fix a long lens. Most lenses are normal and most cameras near level.
-        return np.append(pixels, [(values[6] - 0.1) / 0.6, seen_by.rotation[0, 2] / 0.1])
+        return np.array([*pixels.tolist(), (values[6] - 0.1) / 0.6, rotation[0, 2] / 0.1])
 
     fits = []
     for zoom in (-0.5, 0.7):
-        lens = camera(np.array([0, 0, 0, 0, 0, 1, zoom])).intrinsics
+        lens = lens_at(zoom)
         _, turn, shift = cv2.solvePnP(CORNERS_M, corners, lens, np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
         values = leastsq(errors, np.r_[turn.ravel(), shift.ravel(), zoom], full_output=True, ftol=1e-4)[0]
-        seen_by = camera(values)
+        rotation = np.asarray(cv2.Rodrigues(values[:3])[0], float)
+        seen_by = Camera(lens_at(values[6]), rotation, -rotation.T @ values[3:6])
         real = seen_by.position_m[2] > 0 and seen_by.depth_m(CORNERS_M).min() > 0
         fits.append((seen_by, float(np.sum(errors(values) ** 2)) if real else np.inf))
     return min(fits, key=lambda fit: fit[1])

@@ -33,15 +33,18 @@ def _sample(plane: Pixels, u: float, v: float, scale: float, out: NDArray[np.flo
     for column in range(CROP_PX):
         x = min(max(u + (column - (CROP_PX - 1) / 2) * scale, 0.0), width - 1.001)
         columns[column], shares[column] = int(x), x - int(x)
+    first, last = columns[0], columns[-1] + np.uint32(2)
+    between = np.empty(last - first, np.float32)  # two rows, blended first since that vectorises
     for row in range(CROP_PX):
         y = min(max(v + (row - (CROP_PX - 1) / 2) * scale, 0.0), height - 1.001)
-        upper, lower, down = plane[int(y)], plane[int(y) + 1], np.float32(y - int(y))
+        upper, lower, down = plane[int(y), first:last], plane[int(y) + 1, first:last], np.float32(y - int(y))
+        for index in range(len(between)):
+            a, b = np.float32(upper[index]), np.float32(lower[index])
+            between[index] = a + (b - a) * down
         for column in range(CROP_PX):
-            left, right = columns[column], columns[column] + np.uint32(1)
-            a, b = np.float32(upper[left]), np.float32(upper[right])
-            c, d = np.float32(lower[left]), np.float32(lower[right])
-            top, bottom = a + (b - a) * shares[column], c + (d - c) * shares[column]
-            out[row, column] = top + (bottom - top) * down
+            left = columns[column] - first
+            a, b = between[left], between[left + np.uint32(1)]
+            out[row, column] = a + (b - a) * shares[column]
 
 
 @kernel
