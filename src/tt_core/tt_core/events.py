@@ -94,7 +94,7 @@ class Progress:
     time_s: float
     settled_s: float  # no flight still to come starts before this
     flights: tuple[Flight, ...] = ()
-    interrupted: bool = False  # nothing was seen for a while after `time_s`
+    interrupted: bool = False  # nothing was seen for a while after `settled_s`
 
 
 @dataclass(frozen=True, slots=True)

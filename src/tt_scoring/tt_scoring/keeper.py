@@ -24,6 +24,7 @@ class Keeper:
         self._referee = self._new_referee()
         self._aiming: list[list[float]] = []  # spans in which balls are thrown only to learn the aim
         self._phase: Phase = "idle"
+        self._settled_s = 0.0
         self._origins = {1: 0, -1: 0}  # fresh flights over the net, by the end they came from
         self._rescore()
 
@@ -50,28 +51,30 @@ class Keeper:
     def update(self, progress: Progress) -> list[Call]:
         session = self.session
         session.duration_s = max(session.duration_s, progress.time_s)
+        self._settled_s = max(self._settled_s, progress.settled_s)
         for flight in progress.flights:
             if bounce := flight.bounce:
                 self._add_bounce(bounce)
                 if flight.begins == "unknown" and flight.at_net() is not None:
                     self._origins[-1 if bounce.x_m > 0 else 1] += 1
         calls = self._record(self._referee.update(progress))
-        return calls + (self.interrupt(progress.time_s) if progress.interrupted else [])
+        return calls + (self.interrupt() if progress.interrupted else [])
 
     def recall(self, progress: Progress) -> None:
         """After a restart, catch up on flights whose calls the session already has."""
+        self._settled_s = max(self._settled_s, progress.settled_s)
         self._referee.update(progress)
         if progress.interrupted:
             self._referee = self._new_referee()
 
-    def interrupt(self, since_s: float) -> list[Call]:
-        """Nothing is seen after `since_s`. What was undecided by then is void."""
-        calls = self._record(self._referee.finish(since_s))
+    def interrupt(self) -> list[Call]:
+        """Flights that the tracker had not yet given are lost, so what is undecided is void."""
+        calls = self._record(self._referee.finish(self._settled_s))
         self._referee = self._new_referee()
         return calls
 
-    def finish(self, end_s: float) -> list[Call]:
-        calls = self.interrupt(end_s)
+    def finish(self) -> list[Call]:
+        calls = self.interrupt()
         if self.session.rules.mode == "drill" and self._origins[-1] >= max(4, 3 * self._origins[1]):
             self.note("Most balls came from the player's end: check the launcher side.")
         if (table := self.session.table) and abs(table.camera.rotation[2, 0]) > END_ON:

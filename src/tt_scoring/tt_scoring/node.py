@@ -47,7 +47,7 @@ class ScoringNode(TableNode):
         self.every(5.0, self._save)
 
     def close(self) -> None:
-        for call in self._keeper.finish(self._session.duration_s):
+        for call in self._keeper.finish():
             print(wording.call_line(call))
         print(wording.score_line(self._session), flush=True)
         self._save()
@@ -95,7 +95,7 @@ class ScoringNode(TableNode):
             self._announce([])
         progress = convert.progress_of(message, self._origin_s)
         if progress.time_s < self._newest_s and not message.last:  # a restarted tracker is catching up
-            self._announce_any(self._keeper.interrupt(self._newest_s) if progress.interrupted else [])
+            self._announce_any(self._keeper.interrupt() if progress.interrupted else [])
             return
         self._newest_s = progress.time_s
         if progress.time_s <= self._saved_s:

@@ -39,7 +39,7 @@ class TrackerNode(TableNode):
 
     def _on_detections(self, message: DetectionArray) -> None:
         self._frame_stamp = message.header.stamp
-        nothing = Progress(message.time_s, message.time_s, interrupted=True)
+        nothing = Progress(message.time_s, 0.0, interrupted=True)  # vouches for no time before it
         if message.last:
             self._publish(self._tracker.finish() if self._tracker else nothing, last=True)
         elif self._tracker and not message.blind:

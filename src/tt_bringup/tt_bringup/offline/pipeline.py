@@ -70,4 +70,4 @@ def score(events: Iterable[Event | Progress], session: Session) -> Iterator[Even
         elif isinstance(event, PhaseChange):
             keeper.set_phase(event.time_s, event.phase)
         yield event
-    keeper.finish(session.duration_s)
+    keeper.finish()
