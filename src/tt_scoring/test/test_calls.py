@@ -1,18 +1,24 @@
 """Calls on simulated play, from detections to the session."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tt_bringup.measure.simulation import ShotTally
 from tt_bringup.offline import pipeline
 from tt_bringup.parameters import Parameters
+from tt_core.events import Progress
 from tt_core.physics import velocity_to
+from tt_scoring.keeper import Keeper
 from tt_scoring.session import Session
 from tt_scoring.settings import Rules
 from tt_sim.ball import Ball
 from tt_sim.look import Look
 from tt_sim.match import MatchPlay
 from tt_sim.world import Player, World
+from tt_tracker.settings import TrackerSettings
+from tt_tracker.tracker import Tracker
 
 LOOK = Look.standard((1280, 720))
 
@@ -69,6 +75,19 @@ def test_a_hand_that_swings_through_a_missed_ball_is_no_return(sight):
     assert [shot.outcome for shot in shots] == ["miss"]
 
 
+def test_a_return_whose_track_begins_on_the_racket_is_no_miss(sight):
+    world = World(np.random.default_rng(5), Player(0.7))
+    seconds, [stroke], [ball] = world.feed(1, 40), world.strokes, world.balls
+    # A racket that rises to the hit, in line with the ball it sends off.
+    hit_m, onward_m = ball.at(stroke.time_s + np.array([0.0, 0.02]))
+    frames = list(sight(world, LOOK, 50, 0, seconds))
+    for index, one in enumerate(frames):
+        if 0 < (early_s := stroke.time_s - one.time_s) < 0.26:
+            place = hit_m - (onward_m - hit_m) * 50 * early_s * (1 - 1.9 * early_s)
+            frames[index] = replace(one, boxes=np.vstack([one.boxes, [*LOOK.camera.project(place), 0, 0, 1]]))
+    assert [shot.outcome for shot in judge(frames).shots] == [world.shots[0].outcome] == ["out"]
+
+
 def test_a_shot_during_an_outage_is_void(sight):
     world, seconds = fed(2, 3, skill=1.0)
     hit_s = world.strokes[1].time_s
@@ -76,6 +95,15 @@ def test_a_shot_during_an_outage_is_void(sight):
         one for one in sight(world, LOOK, 60, 0, seconds) if not hit_s - 0.05 < one.time_s < hit_s + 0.7
     ).shots
     assert [(round(shot.feed_time_s, 1), shot.outcome) for shot in shots] == [(0.6, "valid"), (3.6, "valid")]
+
+
+def test_a_shot_that_a_restarted_tracker_lost_is_void(sight):
+    world, _ = fed(2, 1, skill=1.0)
+    keeper, tracker = Keeper(Session(table=LOOK.calibration)), Tracker(LOOK.calibration, TrackerSettings())
+    for one in sight(world, LOOK, 60, 0, world.strokes[0].time_s + 0.1):
+        keeper.update(tracker.update(one))
+    assert keeper.session.bounces
+    assert not keeper.update(Progress(9.0, 0.0, interrupted=True)) + keeper.update(Progress(12.0, 11.8))
 
 
 def test_a_feed_that_misses_the_players_half_is_not_counted(sight):

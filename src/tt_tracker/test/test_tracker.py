@@ -158,7 +158,7 @@ def test_old_arcs_are_freed_without_the_garbage_collector(sight):
         for one in sight(world, LOOK, 30, 0, seconds):
             tracker.update(one)
             if one.frame in (900, 1800):
-                counts.append(sum(isinstance(thing, Arc) for thing in gc.get_objects()))
+                counts.append(sum(type(thing) is Arc for thing in gc.get_objects()))
     finally:
         gc.enable()
     assert counts[1] < 1.3 * counts[0]

@@ -198,6 +198,17 @@ class Joiner:
             else None
         )
 
+    def tail(self, arc: Arc) -> list[Sighting] | None:
+        """The ball's part of an arc that began on something else, such as the racket that hit it."""
+        count = len(arc.sightings)
+        if arc.sprang_from or count < 14 or arc.extent_m < 0.6 or plausible(self.alone(arc)):
+            return None
+        for cut in (count // 6, count // 3, count // 2):
+            fit = self._fitter.free(arc.rows[cut:])
+            if plausible(fit) and fit.misfits.max() < OUTLIER:
+                return self.on_path(fit, arc.sightings[1:cut]) + arc.sightings[cut:]
+        return None
+
     def on_path(self, fit: Fit, sightings: list[Sighting]) -> list[Sighting]:
         """Those of the sightings that lie on the fitted flight."""
         ordered = _in_order(sightings)

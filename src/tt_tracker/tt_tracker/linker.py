@@ -211,6 +211,10 @@ class Linker:
         if joint := self._joiner.kink(arc) or self._joiner.stub(arc, others, later=True):
             self._bounce(arc, None, joint)
             return
+        if onward := self._joiner.tail(arc):
+            self._split(arc, onward)
+            self._close(arc, None, None)
+            return
         fit, bounce = self._solve(arc), None
         if fit and arc.sightings:
             returned = any(endings.comes_back(arc, fit, other, self._camera) for other in self.open)
