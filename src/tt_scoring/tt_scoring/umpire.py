@@ -75,6 +75,16 @@ class Crossing:
         return not self.bounces(1) and len(last.sightings) >= 6 and last.path[-1, 3] < -0.25
 
 
+def _outweighs(flight: Flight, glimpse: Flight) -> bool:
+    """Whether both are the same hit, of which a few stray sightings gave another account."""
+    same = flight.ball == glimpse.ball and flight.begins == glimpse.begins == "hit"
+    return (
+        same
+        and abs(flight.start_s - glimpse.start_s) < 0.1
+        and len(glimpse.sightings) <= 3 < len(flight.sightings)
+    )
+
+
 class Umpire:
     def __init__(self, launcher_side: Side) -> None:
         self._ends: dict[int, Side] = {1: launcher_side, -1: OPPOSITE[launcher_side]}
@@ -85,10 +95,20 @@ class Umpire:
     def update(self, progress: Progress) -> list[Point]:
         # Flights arrive as they end, and the rules need them in the order they began.
         self._waiting += [flight for flight in progress.flights if flight.solved]
+        self._waiting = [
+            one for one in self._waiting if not any(_outweighs(other, one) for other in self._waiting)
+        ]
         self._waiting.sort(key=lambda flight: flight.start_s)
-        points = []
+        points: list[Point] = []
         while self._waiting and self._waiting[0].start_s <= progress.settled_s:
-            flight = self._waiting.pop(0)
+            flight = self._waiting[0]
+            if (
+                flight.ends_at_net
+                and len(flight.sightings) <= 3
+                and progress.settled_s < min(flight.end_s, progress.time_s)
+            ):
+                return points  # a better account of the same hit may be on its way
+            self._waiting.pop(0)
             points += self._close(flight.start_s)
             self._follow(flight)
         return points + self._close(progress.settled_s)
