@@ -9,8 +9,12 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from tt_core.encode import write_video
 from tt_core.events import Detections
 from tt_core.table import BALL_RADIUS_M, inside_by_m
+from tt_sim.film import film
+from tt_sim.look import Look
+from tt_sim.world import Player, World
 
 ROOT = Path(__file__).parent
 DATA = Path(os.environ.get("TT_DATA") or ROOT.parent / "shared" / "data")
@@ -42,7 +46,7 @@ def data():
 @pytest.fixture(scope="session")
 def tt():
     def run(*arguments, **options):
-        command = [sys.executable, "-m", "tt_bringup", *map(str, arguments)]
+        command = [sys.executable, "-m", "tt_cli", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
 
     return run
@@ -68,3 +72,21 @@ def sight():
             yield Detections(frame, time_s, np.reshape(boxes, (-1, 5)))
 
     return detections
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """Three feeds, with a frame source that takes a rate."""
+
+    class Clip:
+        look, world = Look.standard((640, 360)), World(np.random.default_rng(5), Player(0.7))
+        seconds = world.feed(3, 55) - 0.8
+        outcomes = tuple(shot.outcome for shot in world.shots)
+        path = tmp_path_factory.mktemp("clip") / "clean.mp4"
+        corners = ",".join(str(value) for value in np.ravel(look.calibration.corners))
+
+        def frames(self, rate_hz=50, faults=0.0):
+            return film(self.world, self.look, rate_hz, self.seconds, faults)
+
+    write_video(Clip().frames(), Clip.path)
+    return Clip()

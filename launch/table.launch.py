@@ -9,8 +9,8 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
-from tt_bringup.graph.arguments import Arguments
-from tt_bringup.graph.plan import Plan, Process
+from tt_bringup.arguments import Arguments
+from tt_bringup.plan import Plan, Process
 
 
 def start(context: LaunchContext) -> list[Action]:

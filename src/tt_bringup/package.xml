@@ -2,32 +2,27 @@
 <package format="3">
   <name>tt_bringup</name>
   <version>0.1.0</version>
-  <description>The table tennis node graph, bag recording and replay, and the tt command.</description>
+  <description>The node graph: its node list, arguments and supervisor.</description>
   <maintainer email="maintainers@example.org">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
-  <exec_depend>rclpy</exec_depend>
-  <exec_depend>rosgraph_msgs</exec_depend>
-  <exec_depend>sensor_msgs</exec_depend>
-  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tt_analysis</exec_depend>
+  <exec_depend>tt_app</exec_depend>
+  <exec_depend>tt_bags</exec_depend>
   <exec_depend>tt_camera</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_detector</exec_depend>
+  <exec_depend>tt_drills</exec_depend>
   <exec_depend>tt_launcher_driver</exec_depend>
-  <exec_depend>tt_msgs</exec_depend>
-  <exec_depend>tt_scoring</exec_depend>
+  <exec_depend>tt_sessions</exec_depend>
   <exec_depend>tt_sim</exec_depend>
   <exec_depend>tt_tracker</exec_depend>
   <exec_depend>tt_viz</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-rich</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -16,11 +16,4 @@ setup(
             for folder in ("launch", "config", "config/drills")
         ),
     ],
-    entry_points={
-        "console_scripts": [
-            "recorder = tt_bringup.bags.recorder_node:main",
-            "replay = tt_bringup.bags.replay_node:main",
-            "tt = tt_bringup.cli:main",
-        ]
-    },
 )

@@ -10,10 +10,5 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={
-        "console_scripts": [
-            "launcher = tt_launcher_driver.node:main",
-            "drill = tt_launcher_driver.drill_node:main",
-        ]
-    },
+    entry_points={"console_scripts": ["launcher = tt_launcher_driver.node:main"]},
 )

@@ -2,13 +2,13 @@
 <package format="3">
   <name>tt_scoring</name>
   <version>0.1.0</version>
-  <description>Shots, rounds, matches and the session files.</description>
+  <description>Follows the rally, and calls shots and points.</description>
   <maintainer email="maintainers@example.org">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>rclpy</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
+  <exec_depend>tt_sessions</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <test_depend>python3-hypothesis</test_depend>

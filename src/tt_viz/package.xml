@@ -2,22 +2,18 @@
 <package format="3">
   <name>tt_viz</name>
   <version>0.1.0</version>
-  <description>Overlay, RViz markers, Foxglove, the scoreboard page and reports.</description>
+  <description>Overlay, video export, reports, RViz markers and Foxglove.</description>
   <maintainer email="maintainers@example.org">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>rclpy</exec_depend>
-  <exec_depend>ament_index_python</exec_depend>
-  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
-  <exec_depend>std_srvs</exec_depend>
-  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
-  <exec_depend>tt_scoring</exec_depend>
-  <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>tt_sessions</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

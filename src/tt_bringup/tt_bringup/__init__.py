@@ -1,1 +1,1 @@
-"""The node graph and the tt command."""
+"""The node graph: its node list, arguments and supervisor."""

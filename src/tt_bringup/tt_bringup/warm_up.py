@@ -5,7 +5,7 @@ import numpy as np
 from tt_camera.finder import Scene
 from tt_detector.detector import Model
 from tt_detector.settings import DetectorSettings
-from tt_launcher_driver.aim import Aim
+from tt_drills.aim import Aim
 from tt_sim.look import Look
 from tt_sim.render import Renderer
 from tt_sim.world import World

@@ -6,7 +6,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from tt_camera import likeness
+from tt_camera import table_score
 from tt_camera.lines import outlines
 from tt_core.calibration import PLACEMENT_ADVICE, Calibration, Lens
 from tt_core.errors import InputError
@@ -63,14 +63,14 @@ class Scene:
         return float(self._scores(((straight + 0.5) * self.scale - 0.5)[None])[0])
 
     def _scores(self, shapes: Floats) -> Floats:
-        matrices, oddness = likeness.projections(shapes, self._size)
+        matrices, oddness = table_score.projections(shapes, self._size)
         scores = np.full(len(shapes), -np.inf)
         likely = np.flatnonzero(oddness < ODDEST_CAMERA)[:6000]
-        found = likeness.features(self._grey, self._planes, np.ascontiguousarray(matrices[likely]))
+        found = table_score.features(self._grey, self._planes, np.ascontiguousarray(matrices[likely]))
         breadth = np.minimum(np.ptp(shapes[likely, :, 0], axis=1) / WORKING_WIDTH_PX, 0.3)
-        scores[likely] = found @ likeness.WEIGHTS - 0.04 * oddness[likely] + 0.5 * np.log(breadth / 0.3)
+        scores[likely] = found @ table_score.WEIGHTS - 0.04 * oddness[likely] + 0.5 * np.log(breadth / 0.3)
         # Where a player hides one end, the other half and the net's tape make a fine outline.
-        halved = (found[:, likeness.OVERRUN] > 0.28) & (found[:, likeness.NET] < 0.5)
+        halved = (found[:, table_score.OVERRUN] > 0.28) & (found[:, table_score.NET] < 0.5)
         scores[likely] -= halved
         # Score captions are also dark boxes with light lines, and keep to the picture's rim.
         off_centre = np.abs(shapes.mean(1) / self._size - 0.5).max(1)

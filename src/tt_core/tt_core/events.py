@@ -1,4 +1,4 @@
-"""What the stages hand to each other: detections, then flights and contacts, then calls."""
+"""What the stages hand to each other: detections, then flights and contacts."""
 
 import math
 from dataclasses import dataclass, field
@@ -6,13 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from tt_core.table import Floats, Side, Vector
+from tt_core.table import Floats, Vector
 
 Spin = Literal["top", "back", "flat"]
-Outcome = Literal["valid", "incorrect_landing", "out", "miss"]
-Failure = Literal["net", "long", "wide", "short"]
-Phase = Literal["idle", "aiming", "running", "paused"]  # of a drill
-Cause = Literal["out", "net", "own_half", "not_returned", "service_fault"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,52 +84,10 @@ class Flight:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class TrackerUpdate:
     """What the tracker concluded from one frame."""
 
     time_s: float
     settled_s: float  # no flight still to come starts before this
     flights: tuple[Flight, ...] = ()
     interrupted: bool = False  # nothing was seen for a while after `settled_s`
-
-
-@dataclass(frozen=True, slots=True)
-class Shot:
-    round: int
-    feed_time_s: float | None
-    outcome: Outcome
-    landing_m: tuple[float, float] | None = None
-    speed_mps: float | None = None
-    time_s: float = 0.0  # of what decided the call
-    feed_landing_m: tuple[float, float] | None = None
-    landing_sigma_m: tuple[float, float] | None = None
-    net_clearance_m: float | None = None
-    spin: Spin | None = None
-    failure: Failure | None = None
-    close_call: bool = False
-    path_m: tuple[Vector, ...] = ()  # the return's flight
-    corrected_from: Outcome | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Stroke:
-    """One serve or return in a match."""
-
-    end: Side  # from which it was played
-    time_s: float
-    speed_mps: float | None = None
-    landing_m: tuple[float, float] | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Point:
-    time_s: float
-    winner: Side
-    cause: Cause | None
-    strokes: tuple[Stroke, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class PhaseChange:
-    time_s: float
-    phase: Phase

@@ -10,10 +10,10 @@ from tt_core.events import Detections
 from tt_core.frame import Frame
 from tt_core.table import Floats
 from tt_detector import boxes, crops, motion, runtime
-from tt_detector.leads import Leads
+from tt_detector.crop_predictions import CropPredictions
+from tt_detector.frame_history import FrameHistory
 from tt_detector.official import OfficialDetector
 from tt_detector.settings import DetectorSettings
-from tt_detector.watch import Watch
 
 MOST_BLOBS = 32
 FEWEST_CROPS = 2
@@ -31,12 +31,12 @@ class CropDetector:
         self, calibration: Calibration, settings: DetectorSettings, judge: runtime.Judge | None
     ) -> None:
         self._settings, self._judge = settings, judge
-        self._watch = Watch(calibration)
-        self._leads = Leads()
+        self._history = FrameHistory(calibration)
+        self._predictions = CropPredictions()
         self._time_s = 0.0
 
     def update(self, frame: Frame) -> Detections:
-        time_s, planes = self._watch.update(frame)
+        time_s, planes = self._history.update(frame)
         interval_s, self._time_s = min(time_s - self._time_s, 0.05), time_s
         if not planes:
             return Detections(frame.index, time_s)
@@ -44,20 +44,20 @@ class CropDetector:
         budget = max(round(self._settings.crops_per_s * interval_s), FEWEST_CROPS)
         if self._judge is None:
             found = self._ball_sized(blobs[:budget])
-        elif proposed := self._leads.propose(time_s, blobs, budget):
+        elif proposed := self._predictions.propose(time_s, blobs, budget):
             candidates = np.array(proposed)
-            places = crops.windows(candidates, self._watch.ball_px_at(candidates[:, :2]))
+            places = crops.windows(candidates, self._history.ball_px_at(candidates[:, :2]))
             rows = self._judge(crops.cut(planes[0], planes[1], planes[2], places))
             found = boxes.merge(rows, places, self._settings.min_score * EXPECTED_DISCOUNT)
-            found = self._leads.update(time_s, found, self._watch.ball_px, self._settings.min_score)
+            found = self._predictions.update(time_s, found, self._history.ball_px, self._settings.min_score)
         else:
             return Detections(frame.index, time_s)
         # Rounded as detections.csv is, so that analysing that file gives the same calls.
-        return Detections(frame.index, round(time_s, 6), self._watch.to_picture(found).round(3))
+        return Detections(frame.index, round(time_s, 6), self._history.to_picture(found).round(3))
 
     def _ball_sized(self, blobs: Floats) -> Floats:
         """What motion alone would call a ball: the yardstick for the network."""
-        thickness = blobs[:, 2:].min(1) / self._watch.ball_px_at(blobs[:, :2])
+        thickness = blobs[:, 2:].min(1) / self._history.ball_px_at(blobs[:, :2])
         kept = blobs[(thickness > 0.5) & (thickness < 3)]
         return np.column_stack([kept, np.full(len(kept), 0.5)])
 

@@ -1,1 +1,1 @@
-"""Drives a ball launcher over a serial port."""
+"""Launcher drivers and their safety."""

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tt_core.calls import Shot
 from tt_core.errors import InputError
-from tt_core.events import Shot
-from tt_scoring.folder import Folder, check_free
 from tt_scoring.keeper import Keeper
-from tt_scoring.match import MatchScore
-from tt_scoring.session import OUTCOMES, Session, score_of
-from tt_scoring.settings import Rules
+from tt_sessions.folder import Folder, check_free
+from tt_sessions.match import MatchScore
+from tt_sessions.rules import Rules
+from tt_sessions.session import OUTCOMES, Session, score_of
 
 
 def session_of(outcomes, feeds=4, **fields):

@@ -1,1 +1,1 @@
-"""Calls shots, keeps score and stores the session."""
+"""Follows the rally, and calls shots and points."""

@@ -5,12 +5,13 @@ from bisect import insort
 from dataclasses import replace
 
 from tt_core.calibration import Calibration
+from tt_core.calls import Outcome, Phase, Point, Shot
 from tt_core.errors import InputError
-from tt_core.events import Bounce, Outcome, Phase, Point, Progress, Shot
+from tt_core.events import Bounce, TrackerUpdate
 from tt_core.table import OPPOSITE
-from tt_scoring.session import Session, TableBounce, score_of
 from tt_scoring.shots import ShotCaller
 from tt_scoring.umpire import Umpire
+from tt_sessions.session import Session, TableBounce, score_of
 
 Call = Shot | Point
 AIMING_TAIL_S = 0.3
@@ -48,7 +49,7 @@ class Keeper:
         self._phase = "running" if phase == "aiming" else phase
         self.set_phase(self.session.duration_s, phase)
 
-    def update(self, progress: Progress) -> list[Call]:
+    def update(self, progress: TrackerUpdate) -> list[Call]:
         session = self.session
         session.duration_s = max(session.duration_s, progress.time_s)
         self._settled_s = max(self._settled_s, progress.settled_s)
@@ -60,7 +61,7 @@ class Keeper:
         calls = self._record(self._referee.update(progress))
         return calls + (self.interrupt() if progress.interrupted else [])
 
-    def recall(self, progress: Progress) -> None:
+    def recall(self, progress: TrackerUpdate) -> None:
         """After a restart, catch up on flights whose calls the session already has."""
         self._settled_s = max(self._settled_s, progress.settled_s)
         self._referee.update(progress)

@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from tt_core.calibration import table_of
+from tt_core.calls import Shot
 from tt_core.errors import InputError
-from tt_core.events import Shot
-from tt_core.ros import convert, qos
+from tt_core.ros import call_messages, convert, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
 from tt_msgs import msg
 from tt_msgs.srv import Correct
-from tt_scoring import wording
-from tt_scoring.folder import Folder
 from tt_scoring.keeper import Call, Keeper
-from tt_scoring.session import OUTCOMES, SESSION_FILE, Session, by_round, counts, score_of
-from tt_scoring.settings import Rules, ScoringSettings
+from tt_scoring.settings import ScoringSettings
+from tt_sessions import wording
+from tt_sessions.folder import Folder
+from tt_sessions.rules import Rules
+from tt_sessions.session import OUTCOMES, SESSION_FILE, Session, by_round, counts, score_of
 
 
 class ScoringNode(TableNode):
@@ -113,7 +114,7 @@ class ScoringNode(TableNode):
                 self._keeper.award(int(request.outcome))
             elif request.outcome in OUTCOMES:
                 shot = self._keeper.correct(request.index, request.outcome)
-                self._shots.publish(convert.shot_message(shot, request.index, self._origin_s))
+                self._shots.publish(call_messages.shot_message(shot, request.index, self._origin_s))
             else:
                 raise InputError(f"{request.outcome!r} is not a correction")
             self._announce([])
@@ -132,7 +133,7 @@ class ScoringNode(TableNode):
         for index, call in enumerate(calls, len(self._session.shots) - len(calls)):
             print(wording.call_line(call), flush=True)
             if isinstance(call, Shot):
-                self._shots.publish(convert.shot_message(call, index, self._origin_s))
+                self._shots.publish(call_messages.shot_message(call, index, self._origin_s))
         score = self._score_message()
         self._score.publish(score)
         self.done |= score.over and self._settings.exit_when_over

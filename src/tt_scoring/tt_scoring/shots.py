@@ -1,6 +1,7 @@
 """Waits until each feed's fate is known, and calls the shots in order."""
 
-from tt_core.events import Flight, Progress, Shot
+from tt_core.calls import Shot
+from tt_core.events import Flight, TrackerUpdate
 from tt_core.table import HALF_LENGTH_M
 from tt_scoring.feeds import Feed, Feeds
 from tt_scoring.returns import CERTAIN, LATEST_HIT_S, LATEST_SEQUEL_S, Return, best_return
@@ -46,7 +47,7 @@ class ShotCaller:
         self._flights: list[Flight] = []  # recent ones that no call has used
         self._played: Return | None = None  # the first waiting feed's best return so far
 
-    def update(self, progress: Progress) -> list[Shot]:
+    def update(self, progress: TrackerUpdate) -> list[Shot]:
         feeds = self._feeds
         if flights := [flight for flight in progress.flights if flight.solved]:
             oldest_s = min([progress.time_s - MEMORY_S, *(feed.time_s for feed in feeds.waiting)])

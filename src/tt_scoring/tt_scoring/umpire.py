@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from tt_core.events import Bounce, Cause, Flight, Point, Progress, Stroke
+from tt_core.calls import Cause, Point, Stroke
+from tt_core.events import Bounce, Flight, TrackerUpdate
 from tt_core.table import HALF_LENGTH_M, OPPOSITE, Side
 
 SLOWEST_STROKE_MPS = 1.5
@@ -92,7 +93,7 @@ class Umpire:
         self._rally: list[Crossing] = []
         self._toss: Flight | None = None
 
-    def update(self, progress: Progress) -> list[Point]:
+    def update(self, progress: TrackerUpdate) -> list[Point]:
         # Flights arrive as they end, and the rules need them in the order they began.
         self._waiting += [flight for flight in progress.flights if flight.solved]
         self._waiting = [
@@ -115,7 +116,7 @@ class Umpire:
 
     def finish(self, end_s: float) -> list[Point]:
         """Nothing is seen after `end_s`. A rally undecided by then is void."""
-        points = self.update(Progress(end_s, end_s))
+        points = self.update(TrackerUpdate(end_s, end_s))
         return points + (self._close(math.inf) if self._rally and self._decided(end_s) else [])
 
     def _decided(self, time_s: float) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tt_core.events import Failure, Flight, Outcome, Shot
+from tt_core.calls import Failure, Outcome, Shot
+from tt_core.events import Flight
 from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HEIGHT_M, inside_by_m
 from tt_scoring.feeds import Feed
 from tt_scoring.returns import Return

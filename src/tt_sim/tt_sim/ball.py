@@ -23,7 +23,7 @@ ROLLING_MPS = 0.35  # a slower impact starts no new bounce
 
 
 @dataclass(frozen=True)
-class Contact:
+class TrueContact:
     kind: Literal["table", "net", "floor"]
     time_s: float
     place_m: Vector
@@ -38,7 +38,7 @@ class Ball:
         self._liveliness = rng.uniform(0.96, 1.02)
         self.start_s = time_s
         self.places_m = [place_m]
-        self.contacts: list[Contact] = []
+        self.contacts: list[TrueContact] = []
         self._velocity: Vector = (0.0, 0.0, 0.0)
         self._spin: Vector = (0.0, 0.0, 0.0)
 
@@ -63,7 +63,7 @@ class Ball:
         for _ in range(round(seconds / STEP_S)):
             self.places_m.append(self._step(self.places_m[-1]))
 
-    def after(self, time_s: float) -> list[Contact]:
+    def after(self, time_s: float) -> list[TrueContact]:
         return [contact for contact in self.contacts if contact.time_s > time_s]
 
     def _step(self, start: Vector) -> Vector:
@@ -76,7 +76,7 @@ class Ball:
         reach = BALL_RADIUS_M * math.copysign(1, velocity[0])
         meets = (start[0] + reach) * velocity[0] < 0 <= (end[0] + reach) * velocity[0]
         if meets and abs(end[1]) < NET_HALF_WIDTH_M and 0 < end[2] < NET_HEIGHT_M + BALL_RADIUS_M:
-            self.contacts.append(Contact("net", self.end_s, end))
+            self.contacts.append(TrueContact("net", self.end_s, end))
             vx, vy, vz = velocity
             if end[2] > NET_HEIGHT_M + 0.004:  # clips the cord and carries on
                 self._velocity = 0.55 * vx, 0.7 * vy, 0.3 * vz + self._rng.uniform(0.6, 1.2)
@@ -93,7 +93,9 @@ class Ball:
             return end[0], end[1], level
         share = (start[2] - level) / (start[2] - end[2])
         place = start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share, level
-        self.contacts.append(Contact("table" if level > 0 else "floor", self.end_s + share * STEP_S, place))
+        self.contacts.append(
+            TrueContact("table" if level > 0 else "floor", self.end_s + share * STEP_S, place)
+        )
         (vx, vy, vz), spin = rebound(self._velocity, self._spin)
         kick_x, kick_y = self._rng.normal(0, 0.015 * math.hypot(vx, vy), 2).tolist()
         leaving = vx + kick_x, vy + kick_y, vz * (self._liveliness if level > 0 else 0.85)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tt_core.events import Cause, Point
+from tt_core.calls import Cause, Point
 from tt_core.physics import DRAG_PER_M, velocity_to
 from tt_core.table import BALL_RADIUS_M, OPPOSITE, Side, Vector
-from tt_scoring.match import MatchScore
+from tt_sessions.match import MatchScore
 from tt_sim import strokes
-from tt_sim.ball import STEP_S, Ball, Contact
-from tt_sim.strokes import Intent, Stroke
+from tt_sim.ball import STEP_S, Ball, TrueContact
+from tt_sim.strokes import Intent, TrueStroke
 from tt_sim.world import World
 
 DEAD_S = 1.6  # for which a ball goes on after the stroke that ends a point
@@ -21,7 +21,7 @@ SERVES = {
 ERRORS: tuple[Intent | None, ...] = ("long", "long", "wide", "net", "net", "own_half", None, None)
 
 
-def _touches(contacts: list[Contact], end: int) -> list[tuple[str, int]]:
+def _touches(contacts: list[TrueContact], end: int) -> list[tuple[str, int]]:
     return [(c.kind, 0 if c.kind == "net" else int(np.sign(c.place_m[0] * end))) for c in contacts]
 
 
@@ -66,7 +66,7 @@ class MatchPlay:
                 ball.run(DEAD_S - 0.9)
                 self._world.balls.append(ball)
                 self._world.strokes.append(
-                    Stroke(time_s, (x, y, z), float(np.linalg.norm(velocity)), top, end)
+                    TrueStroke(time_s, (x, y, z), float(np.linalg.norm(velocity)), top, end)
                 )
                 return ball
 

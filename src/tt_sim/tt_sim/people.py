@@ -7,7 +7,7 @@ import numpy as np
 
 from tt_core.table import HALF_LENGTH_M, HEIGHT_M, Floats
 from tt_sim.look import Colour, Look
-from tt_sim.strokes import Stroke
+from tt_sim.strokes import TrueStroke
 
 SKIN, SHORTS, SHOE, RUBBER = (
     (120.0, 150.0, 205.0),
@@ -40,7 +40,7 @@ def _figure(hips: Floats, facing: float, hand: Floats, stride: float, shirt: Col
     return [*limbs, Limb(shoulder, elbow, 0.1, shirt), Limb(elbow, hand, 0.07, SKIN)]
 
 
-def player(time_s: float, end: int, strokes: list[Stroke], look: Look) -> list[Limb]:
+def player(time_s: float, end: int, strokes: list[TrueStroke], look: Look) -> list[Limb]:
     """The player at one end: swaying at the ready, and swinging through each stroke."""
     hips = np.array(
         [end * (HALF_LENGTH_M + 0.85), 0.12 * math.sin(1.3 * time_s), 0.12 + 0.02 * math.sin(7 * time_s)]

@@ -15,7 +15,7 @@ LIFE_S = 4.5  # after its last stroke
 
 
 @dataclass(frozen=True)
-class Stroke:
+class TrueStroke:
     time_s: float
     place_m: Vector
     speed_mps: float
@@ -48,7 +48,7 @@ def _target(intent: Intent, start: Vector, end: int, rng: np.random.Generator) -
 
 def play(
     ball: Ball, time_s: float, intent: Intent, end: int, rng: np.random.Generator, life_s: float = LIFE_S
-) -> Stroke:
+) -> TrueStroke:
     x, y, z = ball.at(np.array([time_s]))[0].tolist()
     start = x, y, z
     target = _target(intent, start, end, rng)
@@ -64,4 +64,4 @@ def play(
             break
         seconds *= 1.06
     ball.strike(time_s, velocity, top, side, life_s)
-    return Stroke(time_s, start, math.hypot(*velocity), float(top), end)
+    return TrueStroke(time_s, start, math.hypot(*velocity), float(top), end)

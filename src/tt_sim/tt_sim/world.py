@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tt_core.events import Outcome, Point
+from tt_core.calls import Outcome, Point
 from tt_core.files import write_whole
 from tt_core.physics import DRAG_PER_M, velocity_to
 from tt_core.table import BALL_RADIUS_M, Vector
 from tt_sim import strokes
 from tt_sim.ball import Ball
-from tt_sim.strokes import Intent, Stroke
+from tt_sim.strokes import Intent, TrueStroke
 
 NOZZLE_M = (1.5, 0.0, 0.3)
 ERRORS: tuple[Intent | None, ...] = ("long", "net", None, "wide", "own_half", None, "long", "net")
@@ -49,7 +49,7 @@ class World:
     rng: np.random.Generator
     player: Player = Player()
     balls: list[Ball] = field(default_factory=list)
-    strokes: list[Stroke] = field(default_factory=list)
+    strokes: list[TrueStroke] = field(default_factory=list)
     shots: list[TrueShot] = field(default_factory=list)
     points: list[Point] = field(default_factory=list)
     has_launcher: bool = True

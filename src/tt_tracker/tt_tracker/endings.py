@@ -17,7 +17,7 @@ from tt_core.table import (
 )
 from tt_tracker.arc import Arc, U, V
 from tt_tracker.fit import Fit
-from tt_tracker.misfit import X, Y
+from tt_tracker.residuals import X, Y
 
 LONGEST_GUESS_S = 0.3
 BLIND_S = 0.15

@@ -22,7 +22,7 @@ from tt_core.table import (
     inside_by_m,
 )
 from tt_tracker.arc import END_ON, TIME, U, V
-from tt_tracker.misfit import (
+from tt_tracker.residuals import (
     ANCHOR_ERRORS,
     BOUNCE_VALUES,
     DRAG,

@@ -10,7 +10,7 @@ from tt_core.table import BALL_RADIUS_M
 from tt_tracker import endings
 from tt_tracker.arc import FRAME, Arc, V
 from tt_tracker.fit import Fit
-from tt_tracker.misfit import TOP
+from tt_tracker.residuals import TOP
 
 PATH_STEP_S = 0.02
 FLAT_RAD_S = 40.0

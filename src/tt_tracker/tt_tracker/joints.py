@@ -9,7 +9,7 @@ from tt_core.physics import GRAVITY_MPS2
 from tt_core.table import BALL_RADIUS_M, HEIGHT_M, NET_HEIGHT_M, Floats, inside_by_m
 from tt_tracker.arc import NOISE_PX, PX_PER_M, TIME, Arc, Sighting, U, V, forecast, forecasts, rows_of
 from tt_tracker.fit import Anchor, Fit, Fitter
-from tt_tracker.misfit import VX, VZ, X, Y
+from tt_tracker.residuals import VX, VZ, X, Y
 
 # Chi-squared that joining may add to the arcs' own.
 JOINING_COST = 22.0

@@ -3,7 +3,7 @@
 from builtin_interfaces.msg import Time
 
 from tt_core.calibration import table_of
-from tt_core.events import Progress
+from tt_core.events import TrackerUpdate
 from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_msgs.msg import Bounce, DetectionArray, Table, TrajectoryArray
@@ -39,7 +39,7 @@ class TrackerNode(TableNode):
 
     def _on_detections(self, message: DetectionArray) -> None:
         self._frame_stamp = message.header.stamp
-        nothing = Progress(message.time_s, 0.0, interrupted=True)  # vouches for no time before it
+        nothing = TrackerUpdate(message.time_s, 0.0, interrupted=True)  # vouches for no time before it
         if message.last:
             self._publish(self._tracker.finish() if self._tracker else nothing, last=True)
         elif self._tracker and not message.blind:
@@ -53,7 +53,7 @@ class TrackerNode(TableNode):
             ):
                 self._publish(progress)
 
-    def _publish(self, progress: Progress, last: bool = False) -> None:
+    def _publish(self, progress: TrackerUpdate, last: bool = False) -> None:
         self._sent_s = progress.time_s
         message = convert.progress_message(progress, self._frame_stamp)
         message.last = last

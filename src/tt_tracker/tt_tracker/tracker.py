@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from tt_core.calibration import Calibration
-from tt_core.events import Detections, Progress
+from tt_core.events import Detections, TrackerUpdate
 from tt_tracker import association
 from tt_tracker.arc import Arc, Sighting
 from tt_tracker.linker import Linker
@@ -34,7 +34,7 @@ class Tracker:
         self._balls = count(first_ball)
         self._last: Detections | None = None
 
-    def update(self, detections: Detections) -> Progress:
+    def update(self, detections: Detections) -> TrackerUpdate:
         now_s, last, linker = detections.time_s, self._last, self._linker
         if self._every_frame and last and not -0.05 < now_s - last.time_s < LONGEST_GAP_S:
             ended = self.finish()
@@ -48,14 +48,14 @@ class Tracker:
             self._associate(sightings, now_s)
         flights = linker.review(now_s)
         waiting = [arc.first_s for arc in linker.open if arc.sightings and not arc.is_idle]
-        return Progress(now_s, min([now_s - SEEDING_S, *waiting]), flights)
+        return TrackerUpdate(now_s, min([now_s - SEEDING_S, *waiting]), flights)
 
-    def finish(self) -> Progress:
+    def finish(self) -> TrackerUpdate:
         """End every arc, as the input has ended or broken off."""
         now_s = self._last.time_s if self._last else 0.0
         flights = self._linker.review(math.inf)
         self._linker = Linker(self._calibration, self._settings.hidden_s)
-        return Progress(now_s, now_s, flights, interrupted=True)
+        return TrackerUpdate(now_s, now_s, flights, interrupted=True)
 
     def next_ball(self) -> int:
         """A number that no ball has had, for a tracker that takes over."""

@@ -1,1 +1,1 @@
-"""Pictures and pages made from a session."""
+"""Overlay, video export, reports, RViz markers and Foxglove."""

@@ -10,7 +10,7 @@ import numpy as np
 from tt_core.encode import write_video
 from tt_core.frame import Frame
 from tt_core.table import Floats
-from tt_scoring.session import Session, counts, score_of
+from tt_sessions.session import Session, counts, score_of
 from tt_viz import overlay
 from tt_viz.overlay import Board
 

@@ -6,9 +6,9 @@ from statistics import median
 
 import numpy as np
 
-from tt_core.events import Shot
+from tt_core.calls import Shot
 from tt_core.table import HALF_LENGTH_M, HALF_WIDTH_M
-from tt_scoring.session import Session
+from tt_sessions.session import Session
 
 Place = tuple[float, float]
 

@@ -10,7 +10,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from tt_core.calibration import Calibration
-from tt_core.events import Flight, Shot
+from tt_core.calls import Shot
+from tt_core.events import Flight
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 from tt_viz.palette import rgb
 

@@ -10,14 +10,14 @@ from sensor_msgs.msg import CompressedImage, Image
 from visualization_msgs.msg import Marker, MarkerArray
 
 from tt_core.calibration import Calibration, table_of
-from tt_core.events import Shot
+from tt_core.calls import Shot
 from tt_core.images import to_bgr
-from tt_core.ros import convert, qos
+from tt_core.ros import call_messages, convert, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.ros.pictures import image_message, jpeg_message
 from tt_core.stamps import seconds
 from tt_msgs import msg
-from tt_scoring.session import OUTCOMES
+from tt_sessions.session import OUTCOMES
 from tt_viz import markers, overlay
 
 MOST_LANDINGS = 60
@@ -59,7 +59,7 @@ class MarkersNode(TableNode):
         )
 
     def _on_shot(self, message: msg.Shot) -> None:
-        self._shots[message.index] = convert.shot_of(message)
+        self._shots[message.index] = call_messages.shot_of(message)
         self._shots.pop(message.index - MOST_LANDINGS, None)
         self._board.landings = [
             (*shot.landing_m, shot.outcome) for shot in self._shots.values() if shot.landing_m

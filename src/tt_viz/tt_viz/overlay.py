@@ -8,7 +8,7 @@ import numpy as np
 from tt_core.calibration import Calibration
 from tt_core.frame import Pixels
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
-from tt_scoring.wording import OUTCOME_WORDS
+from tt_sessions.wording import OUTCOME_WORDS
 from tt_viz.palette import bgr
 
 TRAIL_S = 0.45

@@ -7,9 +7,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tt_core.errors import InputError
 from tt_core.files import write_whole
-from tt_scoring import wording
-from tt_scoring.folder import REPORT_FILE
-from tt_scoring.session import SESSION_FILE, Session, by_round, counts
+from tt_sessions import wording
+from tt_sessions.folder import REPORT_FILE
+from tt_sessions.session import SESSION_FILE, Session, by_round, counts
 from tt_viz import figures
 from tt_viz.palette import COLOURS
 

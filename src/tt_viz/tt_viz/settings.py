@@ -1,21 +1,8 @@
-"""Parameters of the scoreboard node and of the Foxglove node."""
+"""The Foxglove node's parameters."""
 
 from pydantic import Field
 
 from tt_core.settings import Settings
-
-
-class ScoreboardSettings(Settings):
-    host: str = Field(
-        default="127.0.0.1",
-        description="The address to listen on. Any but loopback opens the page to the network, behind a "
-        "token.",
-    )
-    port: int = Field(
-        default=8080, ge=0, le=65535, description="The first port tried; the next free one is taken."
-    )
-    open_browser: bool = Field(default=False, description="Open the page once it is served.")
-    out: str = Field(default="", description="The session's folder, for the report.")
 
 
 class FoxgloveSettings(Settings):

@@ -1,6 +1,5 @@
 """Messages to and from the plain types. Every number is cast here: ROS corrupts other kinds."""
 
-import math
 from array import array
 from collections.abc import Iterable
 from typing import Any
@@ -10,7 +9,7 @@ from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 
 from tt_core.calibration import Calibration
-from tt_core.events import Bounce, Detections, Flight, Progress, Shot
+from tt_core.events import Bounce, Detections, Flight, TrackerUpdate
 from tt_core.stamps import seconds
 from tt_msgs import msg
 
@@ -87,7 +86,7 @@ def _flight_of(message: Any, origin_s: float) -> Flight:
     )
 
 
-def progress_message(progress: Progress, frame_stamp: Time) -> msg.TrajectoryArray:
+def progress_message(progress: TrackerUpdate, frame_stamp: Time) -> msg.TrajectoryArray:
     return msg.TrajectoryArray(
         header=Header(stamp=frame_stamp, frame_id=TABLE_FRAME),
         time_s=float(progress.time_s),
@@ -97,44 +96,10 @@ def progress_message(progress: Progress, frame_stamp: Time) -> msg.TrajectoryArr
     )
 
 
-def progress_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> Progress:
+def progress_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> TrackerUpdate:
     flights = tuple(_flight_of(one, origin_s) for one in message.trajectories)
-    return Progress(message.time_s - origin_s, message.settled_s - origin_s, flights, message.interrupted)
-
-
-def shot_message(shot: Shot, index: int, origin_s: float) -> msg.Shot:
-    unknown = (math.nan, math.nan)
-    return msg.Shot(
-        header=header(shot.time_s + origin_s),
-        index=index,
-        round=shot.round,
-        feed_time=stamp((shot.feed_time_s or 0.0) + origin_s),
-        outcome=shot.outcome,
-        failure=shot.failure or "",
-        landing_m=floats(shot.landing_m or unknown),
-        landing_sigma_m=floats(shot.landing_sigma_m or unknown),
-        feed_landing_m=floats(shot.feed_landing_m or unknown),
-        speed_mps=float(math.nan if shot.speed_mps is None else shot.speed_mps),
-        net_clearance_m=float(math.nan if shot.net_clearance_m is None else shot.net_clearance_m),
-        spin=shot.spin or "",
-        close_call=bool(shot.close_call),
-        corrected_from=shot.corrected_from or "",
-    )
-
-
-def shot_of(message: Any) -> Shot:
-    x_m, y_m = floats(message.landing_m)
-    return Shot(
-        message.round,
-        seconds(message.feed_time),
-        message.outcome,
-        None if math.isnan(x_m) else (x_m, y_m),
-        None if math.isnan(message.speed_mps) else message.speed_mps,
-        seconds(message.header.stamp),
-        spin=message.spin or None,
-        failure=message.failure or None,
-        close_call=message.close_call,
-        corrected_from=message.corrected_from or None,
+    return TrackerUpdate(
+        message.time_s - origin_s, message.settled_s - origin_s, flights, message.interrupted
     )
 
 

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>tt_analysis</name>
+  <version>0.1.0</version>
+  <description>Turns a recording into a session.</description>
+  <maintainer email="maintainers@example.org">The maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>tt_bags</exec_depend>
+  <exec_depend>tt_camera</exec_depend>
+  <exec_depend>tt_core</exec_depend>
+  <exec_depend>tt_detector</exec_depend>
+  <exec_depend>tt_scoring</exec_depend>
+  <exec_depend>tt_sessions</exec_depend>
+  <exec_depend>tt_tracker</exec_depend>
+  <exec_depend>tt_viz</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-typing-extensions</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

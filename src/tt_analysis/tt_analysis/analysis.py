@@ -1,0 +1,157 @@
+"""Analyses one video, bag or detections file into an output folder."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+from tt_analysis import inputs, pipeline, slow_motion
+from tt_analysis.ahead import ahead
+from tt_analysis.detections_csv import read_detections
+from tt_analysis.parameters import PipelineParameters
+from tt_analysis.pipeline import Event
+from tt_camera.locate import locate
+from tt_camera.video import Video, check_file
+from tt_core.calibration import Calibration
+from tt_core.errors import InputError
+from tt_core.events import Detections, TrackerUpdate
+from tt_core.frame import Frame
+from tt_detector.detector import Model
+from tt_sessions.folder import REPORT_FILE, TRACKS_FILE, VIDEO_FILE, Folder, check_free
+from tt_sessions.rules import Rules
+from tt_sessions.session import Session
+from tt_viz.annotate import annotate
+from tt_viz.report import write_report
+
+# Told a stage's name, the seconds of input it has done, and how many there are (0 if unknown).
+OnProgress = Callable[[str, float, float], None]
+PROBE_DETECTIONS, PROBE_FRAMES = 1500, 6000
+
+
+@dataclass(frozen=True)
+class Job:
+    parameters: PipelineParameters
+    rules: dict[str, object]  # those the user chose; a bag's own fill in the rest
+    size: tuple[int, int] | None = None
+    video: bool = False
+    cut: bool = False
+
+
+@dataclass
+class Analysis:
+    """Iterating `events` fills in `session`."""
+
+    session: Session
+    events: Iterator[Event | TrackerUpdate]
+    duration_s: float
+    source: inputs.Source | None = None
+
+
+def _rules(job: Job, recorded: dict[str, object]) -> Rules:
+    scoring = job.parameters.with_rules_of(recorded).changed(scoring=job.rules).scoring
+    return Rules(**scoring.model_dump(include=set(Rules.model_fields)))
+
+
+def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
+    check_file(path)
+    settings = job.parameters.table
+    size = job.size or (Calibration.load(Path(settings.file)).size if settings.file else None)
+    if size is None:
+        raise InputError("a detections file needs the picture's size: give --size WxH")
+    session.table = locate(settings, size, None)
+    detections = read_detections(path, size)
+    tracked = pipeline.track(detections, session.table, job.parameters, every_frame=False)
+    return Analysis(session, pipeline.score(tracked, session), detections[-1].time_s if detections else 0.0)
+
+
+def _probe(
+    tracked: Iterator[Event | TrackerUpdate], table: Calibration, job: Job
+) -> tuple[list[Event | TrackerUpdate], int]:
+    """Read until it is clear whether this is slow motion. Returns what was read, and the factor."""
+    events: list[Event | TrackerUpdate] = []
+    evidence = balls = 0
+    for event in tracked:
+        events.append(event)
+        if isinstance(event, TrackerUpdate):
+            evidence += slow_motion.evidence(event.flights)
+        balls += len(event.boxes) if isinstance(event, Detections) else 0
+        if evidence >= slow_motion.SURE_SIGHTINGS:
+            return events, 1
+        if balls > PROBE_DETECTIONS or len(events) > 2 * PROBE_FRAMES:
+            break
+    detections = [event for event in events if isinstance(event, Detections)]
+    return events, slow_motion.best_factor(detections, table, job.parameters.tracker, evidence)
+
+
+def start(path: Path, job: Job) -> Analysis:
+    """Open an input and find its table. Raises `InputError` before anything is written."""
+    session = Session(source=path.name, rules=_rules(job, {}))
+    if inputs.is_detections(path):
+        return _from_detections(path, job, session)
+    parameters = job.parameters
+    source = inputs.open_frames(path, parameters.replay.topic)
+    session.started = datetime.fromtimestamp(path.stat().st_mtime).astimezone().isoformat(timespec="seconds")
+    session.table = table = inputs.table_for(source, parameters.table)
+    model = Model(parameters.detector)
+    tracked: Iterable[Event | TrackerUpdate]
+    if isinstance(source, Video):
+        tracked = pipeline.track(pipeline.detect(source, table, model), table, parameters)
+        read, session.slow_motion = _probe(tracked, table, job)
+        tracked = chain(read, tracked)
+        if session.slow_motion > 1:
+            session.notes.append(
+                f"This is slow motion, {session.slow_motion} times slower than life; times and speeds are "
+                "real ones."
+            )
+            source = Video(source.name)
+            tracked = pipeline.track(
+                pipeline.detect(source, table, model, session.slow_motion), table, parameters
+            )
+    else:
+        session.rules = _rules(job, source.parameters)
+        overruled = bool(parameters.table.file or parameters.table.corners)
+        timeline = (
+            event for event in source.timeline() if not (overruled and isinstance(event, Calibration))
+        )
+        tracked = pipeline.track(pipeline.detect(timeline, table, model), table, parameters)
+    return Analysis(
+        session, pipeline.score(tracked, session), source.duration_s / session.slow_motion, source
+    )
+
+
+def _reported(frames: inputs.Source, on_progress: OnProgress) -> Iterator[Frame]:
+    for frame in frames:
+        on_progress("Writing video", frame.time_s, frames.duration_s)
+        yield frame
+
+
+def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_: None) -> Session:
+    check_free(out)
+    if job.video and inputs.is_detections(path):
+        raise InputError("a detections file has no pictures to annotate: leave out --video")
+    analysis = start(path, job)
+    session, folder = analysis.session, Folder(out)
+    try:
+        for event in analysis.events:
+            if isinstance(event, Detections):
+                folder.add_detections(event)
+                on_progress("Analysing", event.time_s, analysis.duration_s)
+            elif isinstance(event, TrackerUpdate):
+                folder.add_flights(event.flights)
+        if analysis.source and analysis.source.damage:
+            session.notes.append(f"{analysis.source.damage}.")
+        if not session.bounces:
+            session.notes.append("No ball was seen to bounce on the table.")
+    except (KeyboardInterrupt, InputError):
+        session.notes.append(f"The analysis was broken off at {session.duration_s:.1f} s.")
+        raise
+    finally:
+        folder.save(session)
+        folder.close()
+    write_report(session, out / REPORT_FILE)
+    if job.video:
+        frames = inputs.open_frames(path, job.parameters.replay.topic)
+        decoded = ahead(_reported(frames, on_progress), 4)
+        annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+    return session

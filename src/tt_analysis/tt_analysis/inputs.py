@@ -1,0 +1,88 @@
+"""What `tt analyze` and the graph can read, and where its table is."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Union
+
+from tt_camera.locate import locate
+from tt_camera.settings import TableSettings
+from tt_camera.video import Video, check_file
+from tt_core.calibration import Calibration
+from tt_core.errors import InputError
+from tt_core.frame import Frame
+from tt_sessions.folder import VIDEO_FILE
+
+if TYPE_CHECKING:
+    from tt_bags.bag import Bag
+
+Source = Union[Video, "Bag"]
+BAG_SUFFIXES = (".mcap", ".db3")
+TABLE_SUFFIXES = (".csv", ".tsv")
+VIDEO_SUFFIXES = (
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".mkv",
+    ".webm",
+    ".avi",
+    ".mts",
+    ".m2ts",
+    ".ts",
+    ".mpg",
+    ".mpeg",
+    ".wmv",
+    ".3gp",
+)
+
+
+def is_bag(path: Path) -> bool:
+    if path.is_dir():
+        return (path / "metadata.yaml").exists() or any(
+            file.suffix in BAG_SUFFIXES for file in path.iterdir()
+        )
+    return path.suffix.lower() in BAG_SUFFIXES
+
+
+def is_detections(path: Path) -> bool:
+    return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def open_frames(path: Path, topic: str = "") -> Source:
+    check_file(path)
+    if is_bag(path):
+        from tt_bags.bag import Bag  # slow to import
+
+        return Bag(path, topic)
+    return Video(str(path))
+
+
+def table_for(source: Source, settings: TableSettings) -> Calibration:
+    """Reads from the source's start, which leaves it as it was."""
+    if not isinstance(source, Video):
+        return locate(settings, source.size, source, source.table, source.lens)
+
+    def frames() -> Iterator[Frame]:
+        yield source.first
+        yield from Video(source.name)
+
+    return locate(settings, source.size, frames())
+
+
+def videos_in(paths: list[Path]) -> list[Path]:
+    """The paths, with each plain folder replaced by the videos and bags inside it."""
+    found = []
+    for path in paths:
+        if not path.is_dir() or is_bag(path):
+            found.append(path)
+            continue
+        entries = [
+            entry
+            for entry in sorted(path.iterdir())
+            if not entry.name.startswith(".") and entry.name != VIDEO_FILE
+        ]
+        if not (
+            inside := [entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES or is_bag(entry)]
+        ):
+            raise InputError(f"{path} holds no video and no rosbag2")
+        found += inside
+    return found

@@ -1,0 +1,74 @@
+"""The graph's stages chained in one process: frames to detections, flights and calls."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from tt_analysis.ahead import ahead
+from tt_analysis.parameters import PipelineParameters
+from tt_camera.bump import BumpGuard
+from tt_core.calibration import Calibration
+from tt_core.calls import PhaseChange
+from tt_core.events import Detections, TrackerUpdate
+from tt_core.frame import Frame
+from tt_detector.detector import Model
+from tt_scoring.keeper import Keeper
+from tt_sessions.session import Session
+from tt_tracker.tracker import Tracker
+
+AHEAD_PIXELS = 25_000_000  # a dozen frames of 1080p
+Event = Detections | Calibration | PhaseChange
+
+
+def detect(
+    events: Iterable[Frame | Calibration | PhaseChange],
+    table: Calibration,
+    model: Model,
+    slow_motion: int = 1,
+) -> Iterator[Event]:
+    """Detections for each frame in which the table is known, and a calibration when it moves."""
+    detector, guard = model.detector(table), BumpGuard(table)
+    for event in ahead(events, max(AHEAD_PIXELS // math.prod(table.size), 2)):
+        if isinstance(event, Frame):
+            frame = event if slow_motion == 1 else replace(event, time_s=event.time_s / slow_motion)
+            if guard.update(frame) and not guard.lost:
+                detector = model.detector(guard.table)
+                yield guard.table
+            if not guard.lost:
+                yield detector.update(frame)
+            continue
+        if isinstance(event, Calibration):
+            detector, guard = model.detector(event), BumpGuard(event)
+        yield event
+
+
+def track(
+    events: Iterable[Event], table: Calibration, parameters: PipelineParameters, every_frame: bool = True
+) -> Iterator[Event | TrackerUpdate]:
+    """Passes its input on, and adds what the tracker makes of it."""
+    tracker = Tracker(table, parameters.tracker, every_frame=every_frame)
+    for event in events:
+        if isinstance(event, Calibration):
+            yield tracker.finish()
+            tracker = Tracker(event, parameters.tracker, tracker.next_ball())
+        yield event
+        if isinstance(event, Detections):
+            yield tracker.update(event)
+    last = tracker.finish()
+    # A list of detections ends when the balls do, which says that nothing more happened.
+    yield last if every_frame else replace(last, settled_s=last.time_s + 10)
+
+
+def score(events: Iterable[Event | TrackerUpdate], session: Session) -> Iterator[Event | TrackerUpdate]:
+    """Passes its input on, and keeps `session` up to date."""
+    keeper = Keeper(session)
+    for event in events:
+        if isinstance(event, TrackerUpdate):
+            keeper.update(event)
+        elif isinstance(event, Calibration):
+            keeper.set_table(event)
+            keeper.note(f"The camera moved at {session.duration_s:.1f} s; any shot in play then is void.")
+        elif isinstance(event, PhaseChange):
+            keeper.set_phase(event.time_s, event.phase)
+        yield event
+    keeper.finish()

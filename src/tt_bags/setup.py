@@ -1,0 +1,16 @@
+from setuptools import find_packages, setup
+
+NAME = "tt_bags"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(exclude=["test"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": ["recorder = tt_bags.recorder_node:main", "replay = tt_bags.replay_node:main"]
+    },
+)

@@ -1,3 +1,0 @@
-from tt_bringup.cli import main
-
-main()

@@ -1,1 +1,0 @@
-"""Recording and reading rosbag2 files."""

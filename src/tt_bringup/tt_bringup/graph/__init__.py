@@ -1,1 +1,0 @@
-"""Which nodes run with which parameters, and running them."""

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>tt_cli</name>
+  <version>0.1.0</version>
+  <description>The tt command.</description>
+  <maintainer email="maintainers@example.org">The maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>tt_analysis</exec_depend>
+  <exec_depend>tt_bringup</exec_depend>
+  <exec_depend>tt_camera</exec_depend>
+  <exec_depend>tt_core</exec_depend>
+  <exec_depend>tt_eval</exec_depend>
+  <exec_depend>tt_launcher_driver</exec_depend>
+  <exec_depend>tt_sessions</exec_depend>
+  <exec_depend>tt_viz</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-typer</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

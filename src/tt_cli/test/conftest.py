@@ -1,0 +1,161 @@
+"""A running graph as its user sees it, and short rendered clips."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import pytest
+import yaml
+
+NUMBERS = count(1)
+
+
+def eventually(condition, timeout_s=60):
+    deadline = time.monotonic() + timeout_s
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return found
+
+
+@pytest.fixture(scope="session", name="eventually")
+def _eventually():
+    return eventually
+
+
+class Graph:
+    """`tt run` in a namespace of its own, with a small picture."""
+
+    def __init__(self, folder, prefix=(), params=None, **arguments):
+        number = next(NUMBERS)
+        self.out, self._log = folder / f"out{number}", folder / f"log{number}"
+        params = params or {}
+        params = {**params, "sim": {"width": 800, "height": 450, "rate_hz": 40, **params.get("sim", {})}}
+        (folder / f"params{number}.yaml").write_text(yaml.safe_dump(params))
+        usual = {"out": self.out, "namespace": f"t{number}", "headless": True, "rounds": 1, "viewers": "none"}
+        arguments = usual | {"params_file": folder / f"params{number}.yaml"} | arguments
+        self.namespace = arguments["namespace"]
+        command = [
+            *prefix,
+            sys.executable,
+            "-m",
+            "tt_cli",
+            "run",
+            *(f"{k}:={v}" for k, v in arguments.items()),
+        ]
+        # Without the tests' own profile, so that the graph has to confine itself.
+        environment = {name: value for name, value in os.environ.items() if "FASTDDS" not in name}
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                command,
+                stdout=log,
+                stderr=log,
+                stdin=subprocess.DEVNULL,
+                env=environment,
+                start_new_session=True,
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    @property
+    def session(self):
+        path = self.out / "session.json"
+        return json.loads(path.read_text()) if path.exists() else {"shots": [], "points": [], "table": None}
+
+    @property
+    def outcomes(self):
+        return [shot["outcome"] for shot in self.session["shots"]]
+
+    @property
+    def truth(self):
+        return json.loads((self.out / "truth.json").read_text())["shots"]
+
+    @property
+    def url(self):
+        return eventually(lambda: re.search(r"Scoreboard: (\S+)", self.log))[1]
+
+    def processes(self):
+        """The command line of each process that is left, by its id."""
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if os.getsid(int(folder.name)) == self.process.pid and (
+                    line := (folder / "cmdline").read_text()
+                ):
+                    found[int(folder.name)] = line
+        return found
+
+    def signal(self, module, number=signal.SIGKILL):
+        [pid] = eventually(lambda: [pid for pid, line in self.processes().items() if f"\0{module}\0" in line])
+        os.kill(pid, number)
+
+    def wait(self, status=0):
+        assert self.process.wait(150) == status, self.log
+        assert not self.processes()
+        assert "Traceback" not in self.log, self.log
+        return self
+
+    def end(self):
+        if self.process.poll() is None:
+            print(self.log)
+            self.process.terminate()
+            self.process.wait(30)
+
+
+@pytest.fixture
+def graph(tmp_path):
+    pytest.importorskip("rclpy")
+    started = []
+
+    def start(**options):
+        started.append(Graph(tmp_path, **options))
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.end()
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    pytest.importorskip("rclpy")
+    return Graph(tmp_path_factory.mktemp("recorded"), rounds=2, record=True, player="=1+1").wait()
+
+
+@pytest.fixture
+def spy():
+    """Makes a node in the test's own process, and spins it while waiting for something."""
+    rclpy = pytest.importorskip("rclpy")
+    from rclpy.executors import SingleThreadedExecutor
+
+    context = rclpy.Context()
+    rclpy.init(context=context)
+    executor = SingleThreadedExecutor(context=context)
+
+    def make(namespace):
+        node = rclpy.create_node("spy", namespace=namespace, context=context)
+        executor.add_node(node)
+
+        def until(condition, timeout_s=60):
+            deadline = time.monotonic() + timeout_s
+            while not (found := condition()):
+                assert time.monotonic() < deadline, "timed out"
+                executor.spin_once(timeout_sec=0.02)
+            return found
+
+        node.until = until
+        return node
+
+    yield make
+    for node in executor.get_nodes():
+        node.destroy_node()
+    rclpy.shutdown(context=context)

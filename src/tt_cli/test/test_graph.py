@@ -1,0 +1,224 @@
+"""The real graph, through real processes and DDS."""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
+
+from tt_bags.bag import Bag
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces need root")
+
+
+def true_outcomes(graph):
+    return [shot["outcome"] for shot in graph.truth]
+
+
+def test_a_game_matches_the_simulators_truth(recorded):
+    assert recorded.outcomes == true_outcomes(recorded)
+    assert len(recorded.outcomes) == 8 == recorded.log.count("Round ")
+    won = sum(recorded.outcomes[start : start + 4] == ["valid"] * 4 for start in (0, 4))
+    assert recorded.session["score"] == {"player": won, "machine": 2 - won}
+    for shot, true in zip(recorded.session["shots"], recorded.truth, strict=True):
+        assert shot["feed_time_s"] == pytest.approx(true["feed_time_s"], abs=0.06)
+        assert shot["outcome"] != "valid" or math.dist(shot["landing_m"], true["landing_m"]) < 0.04
+    assert {"report.html", "shots.csv", "tracks.csv", "detections.csv"} <= {
+        path.name for path in recorded.out.iterdir()
+    }
+
+
+def test_other_tools_decode_every_recorded_message(recorded):
+    with (recorded.out / "bag" / "bag.mcap").open("rb") as file:
+        messages = make_reader(file, decoder_factories=[DecoderFactory()]).iter_decoded_messages()
+        topics = Counter(
+            channel.topic.removeprefix(f"/{recorded.namespace}/") for _, channel, _, _ in messages
+        )
+    assert topics["shots"] == 8
+    assert topics["image_raw/compressed"] >= topics["detections"] > 400
+    assert all(
+        topics[topic]
+        for topic in ("table", "session_parameters", "score", "bounces", "markers", "camera_pose")
+    )
+
+
+def test_a_replay_and_an_analysis_give_the_live_result(recorded, graph, tt, tmp_path):
+    replayed = graph(source=recorded.out / "bag", rate=0).wait().session
+    assert tt("analyze", recorded.out / "bag", "--out", tmp_path / "a").returncode == 0
+    analysed = json.loads((tmp_path / "a" / "session.json").read_text())
+    for session in (replayed, analysed):
+        assert [shot["outcome"] for shot in session["shots"]] == recorded.outcomes
+        assert session["score"] == recorded.session["score"]
+        assert session["rules"]["player"] == "=1+1"
+    assert (tmp_path / "a" / "tracks.csv").read_text().count("\n") > 100
+
+
+def test_two_tables_do_not_mix(graph, clip):
+    tables = graph(seed=4, launcher="maestro"), graph(source=clip.path)
+    assert tables[0].wait().outcomes == true_outcomes(tables[0])
+    assert tuple(tables[1].wait().outcomes) == clip.outcomes
+
+
+def test_a_recording_waits_for_nodes_that_join_late(graph, spy, clip):
+    from tt_core.ros import qos
+    from tt_msgs.msg import DetectionArray
+
+    def start(nodes):
+        return graph(source=clip.path, rate=0, namespace="late", nodes=nodes)
+
+    def frames_after_a_while():
+        deadline = time.monotonic() + 2
+        node.until(lambda: time.monotonic() > deadline)
+        return len(answers)
+
+    node, answers = spy("late"), []
+    node.create_subscription(DetectionArray, "detections", answers.append, qos.JOURNAL)
+    table = start("camera,detector,scoring")
+    node.until(lambda: {"camera", "detector", "scoring"} <= set(node.get_node_names()))
+    assert frames_after_a_while() == 0
+    start("table")
+    node.until(lambda: answers)
+    assert frames_after_a_while() <= 3
+    start("tracker")
+    assert tuple(table.wait().outcomes) == clip.outcomes
+
+
+def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
+    from rclpy.qos import qos_profile_sensor_data
+    from sensor_msgs.msg import CompressedImage
+
+    from tt_core.ros import convert, qos
+    from tt_core.ros.pictures import jpeg_message
+    from tt_msgs.msg import DetectionArray, Score
+
+    table = graph(source="topic:/gym/image", corners=clip.corners, use_sim_time=True)
+    node, answers, scores = spy(table.namespace), [], []
+    node.create_subscription(Score, "score", scores.append, qos.LATCHED)
+    camera = node.create_publisher(CompressedImage, "/gym/image/compressed", qos_profile_sensor_data)
+    node.create_subscription(DetectionArray, "detections", answers.append, qos.EVENTS)
+    pictures = [(frame.time_s, frame.to_bgr()) for frame in clip.frames()]
+
+    def show(time_s, picture):
+        before, deadline = len(answers), time.monotonic() + 0.3
+        camera.publish(jpeg_message(picture, convert.header(time_s)))
+        node.until(lambda: len(answers) > before or time.monotonic() > deadline)
+
+    for step in range(1000):
+        show(500 + step * 0.1, pictures[0][1])
+        if any(score.watching for score in scores):
+            break
+        time.sleep(0.03)
+    for time_s, picture in pictures * 2:  # stamps jump back each time round
+        show(100 + time_s, picture)
+    node.until(lambda: len(table.outcomes) >= 4)
+    table.wait()
+    assert tuple(table.outcomes[:4]) == (clip.outcomes * 2)[:4]
+
+
+def test_each_node_is_killed_and_the_game_goes_on(graph, eventually):
+    table = graph(rounds=3, viewers="page", record=True)
+    rounds = (
+        ["tt_scoring.node", "tt_app.scoreboard_node"],
+        ["tt_tracker.node", "tt_viz.markers_node"],
+        ["tt_detector.node", "tt_camera.table_node"],
+        ["tt_launcher_driver.node", "tt_bags.recorder_node"],
+        ["tt_drills.node"],
+    )
+    kept = []
+    for modules in rounds:
+        eventually(lambda: len(table.outcomes) > len(kept))  # noqa: B023
+        kept = table.session["shots"]
+        for module in modules:
+            table.signal(module)
+    shots = table.wait(status=1).session["shots"]
+    assert table.log.count("restarting it") == 9
+    assert (len(shots), shots[: len(kept)]) == (12, kept)
+    matched = [
+        min(table.truth, key=lambda true: abs(true["feed_time_s"] - shot["feed_time_s"])) for shot in shots
+    ]
+    assert len({true["feed_time_s"] for true in matched}) == 12
+    assert [shot["outcome"] for shot in shots] == [true["outcome"] for true in matched]
+
+
+def test_a_camera_that_goes_away_and_comes_back(graph, eventually):
+    table = graph(launcher="none", params={"sim": {"skill": 1.0}})
+    eventually(lambda: table.outcomes)
+    time.sleep(0.8)
+    table.signal("tt_sim.node")
+    assert table.wait(status=1).outcomes == ["valid"] * 4
+
+
+def test_after_kill_9_the_shots_and_the_bag_are_on_disk(graph, eventually):
+    table = graph(rounds=7, record=True)
+    eventually(lambda: table.log.count("Round ") >= 2)
+    os.killpg(table.process.pid, signal.SIGKILL)
+    assert len(table.outcomes) >= table.log.count("Round ")
+    bag = Bag(table.out / "bag")
+    assert max(frame.time_s for frame in bag) > table.session["duration_s"] - 2
+    assert "cut off" in bag.damage
+
+
+def test_nodes_do_not_outlive_a_killed_graph(graph, eventually):
+    table = graph(rounds=7)
+    eventually(lambda: table.session["table"] or table.outcomes)
+    table.process.kill()
+    eventually(lambda: not table.processes(), 15)
+    assert table.session["table"]
+
+
+@as_root
+def test_64_mb_of_shared_memory_is_enough_and_a_full_disk_ends_it_cleanly(graph, tmp_path):
+    (tmp_path / "disk").mkdir()
+    script = (
+        "mount -t tmpfs -o size=64m tmpfs /dev/shm && mount -t tmpfs -o size=48k tmpfs "
+        f'{tmp_path}/disk && exec "$@"'
+    )
+    table = graph(
+        prefix=["unshare", "-m", "sh", "-c", script, "-"],
+        rounds=7,
+        out=tmp_path / "disk",
+        params={"sim": {"width": 1920, "height": 1080, "rate_hz": 25}},
+    )
+    table.wait(status=2)
+    assert "Round 1: " in table.log
+    assert "No space left" in table.log
+    assert "SHM" not in table.log
+
+
+@pytest.fixture
+def two_hosts():
+    names = [f"tt{os.getpid()}{side}" for side in "ab"]
+
+    def ip(line):
+        subprocess.run(["ip", *line.split()], check=True)
+
+    for name in names:
+        ip(f"netns add {name}")
+    try:
+        ip(f"link add wire netns {names[0]} type veth peer name wire netns {names[1]}")
+        for number, name in enumerate(names, 1):
+            for line in (f"address add 10.77.0.{number}/24 dev wire", "link set wire up", "link set lo up"):
+                ip(f"-n {name} {line}")
+        # Each gets its own shared memory too, or DDS would take that short cut.
+        yield [
+            ["ip", "netns", "exec", name, "sh", "-c", 'mount -t tmpfs tmpfs /dev/shm && exec "$@"', "-"]
+            for name in names
+        ]
+    finally:
+        for name in names:
+            ip(f"netns delete {name}")
+
+
+@as_root
+def test_the_camera_and_launcher_on_another_host_give_the_same_score(two_hosts, graph):
+    at_table = graph(prefix=two_hosts[0], namespace="club", nodes="sim,launcher", peers="10.77.0.2")
+    at_desk = graph(
+        prefix=two_hosts[1], namespace="club", nodes="table,detector,tracker,scoring,drill", peers="10.77.0.1"
+    )
+    assert at_desk.wait().outcomes == true_outcomes(at_table)

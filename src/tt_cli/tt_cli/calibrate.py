@@ -1,0 +1,49 @@
+"""`tt calibrate`: saves a table file, and a picture to check it by."""
+
+from collections.abc import Iterator
+from itertools import chain, count
+from pathlib import Path
+
+import cv2
+
+from tt_analysis.inputs import open_frames, table_for
+from tt_bringup.parameters import Parameters
+from tt_camera.locate import locate
+from tt_camera.usb import UsbCamera, device_of
+from tt_camera.video import Video, is_url
+from tt_core.errors import InputError
+from tt_core.frame import Frame
+from tt_viz.overlay import draw_table
+
+
+def _live(device: str, parameters: Parameters) -> Iterator[Frame]:
+    camera = UsbCamera(device, parameters.camera)
+    for index in count():
+        picture, time_s = camera.read()
+        yield Frame.from_bgr(index, time_s, picture)
+
+
+def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> None:
+    check = out.with_name(out.stem + ".check.jpg")
+    if not force and (taken := [path for path in (out, check) if path.exists()]):
+        raise InputError(f"{taken[0]} exists; choose another name, or replace it with --force")
+    if (device := device_of(source)) or is_url(source):
+        frames = _live(device, parameters) if device else iter(Video(source))
+        frame = next(frames)
+        table = locate(parameters.table, frame.size, chain([frame], frames))
+    else:
+        recording = open_frames(Path(source), parameters.replay.topic)
+        table, frame = table_for(recording, parameters.table), next(iter(recording))
+    picture = frame.to_bgr()
+    draw_table(picture, table)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    table.save(out)
+    check.write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())
+    camera = table.camera
+    print(
+        f"The camera is {camera.position_m[2]:.1f} m above the table and looks down on it at "
+        f"{camera.elevation_deg:.0f} degrees."
+    )
+    print(
+        f"Saved {out}. Check the outline, the net and the launcher's end ({table.launcher_side}) in {check}."
+    )

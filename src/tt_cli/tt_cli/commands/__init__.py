@@ -1,0 +1,1 @@
+"""Each command imports what it needs only when it runs, so that `--help` is quick."""

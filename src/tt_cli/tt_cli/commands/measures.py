@@ -1,0 +1,50 @@
+"""`tt eval` and `tt bench`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from tt_core.errors import InputError
+
+if TYPE_CHECKING:
+    pass
+
+from tt_cli.options import ModelFile, ParamsFile, read_parameters
+
+
+def evaluate(
+    cases: Annotated[
+        list[Path] | None, Argument(help="Folders of videos or CSVs, each with a .json of labels beside it.")
+    ] = None,
+    out: Annotated[Path | None, Option(help="A folder for a strip of frames around each error.")] = None,
+    simulated: Annotated[int, Option(min=0, help="Also score this many simulated shots.")] = 0,
+    matches: Annotated[int, Option(min=0, help="Also umpire this many simulated matches.")] = 0,
+    seed: Annotated[int, Option(min=0, help="The first simulated scene's seed.")] = 1000,
+    find_table: Annotated[bool, Option("--find-table", help="Also find each video's table unaided.")] = False,
+    model: ModelFile = None,
+    params: ParamsFile = None,
+) -> None:
+    """Measure accuracy against labels or the simulator."""
+    if not (cases or simulated or matches):
+        raise InputError("give a folder of cases, --simulated or --matches")
+    from tt_eval import labelled, simulation
+
+    parameters = read_parameters(params, model)
+    for folder in cases or []:
+        labelled.evaluate(folder, out, parameters, find_table)
+    simulation.evaluate(simulated, matches, seed, parameters)
+
+
+def bench(
+    parts: Annotated[
+        list[str] | None,
+        Argument(help="Any of analyze (default), long, 4k, start, outputs, bags, yolo and live; or all."),
+    ] = None,
+    footage: Annotated[Path | None, Option(help="Also time the labelled videos in this folder.")] = None,
+    seconds: Annotated[float, Option(min=4, help="Length of the rendered video.")] = 90,
+) -> None:
+    """Measure speed and memory, as ratios from one run."""
+    from tt_eval.bench import bench
+
+    bench(parts or ([] if footage else ["analyze"]), footage, seconds)

@@ -1,0 +1,1 @@
+"""Drill files, aiming and the adaptive coach."""

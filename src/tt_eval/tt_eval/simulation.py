@@ -1,0 +1,129 @@
+"""`tt eval` against the simulator: rendered pixels through the whole pipeline, against the truth."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing import get_context
+
+import cv2
+import numpy as np
+
+from tt_analysis import pipeline
+from tt_analysis.parameters import PipelineParameters
+from tt_core.calls import Shot
+from tt_detector.detector import Model
+from tt_eval.scores import pair
+from tt_sessions.rules import Rules
+from tt_sessions.session import Session
+from tt_sim.film import film
+from tt_sim.look import Look, View
+from tt_sim.match import MatchPlay
+from tt_sim.world import TrueShot, World
+
+SHOTS_A_SCENE = 20
+VIEWS: tuple[View, ...] = ("side", "side", "oblique", "oblique", "behind")
+RATES_HZ = (30, 60, 50, 120, 30, 60, 60)
+SIZE = (1280, 720)
+
+
+@dataclass
+class ShotTally:
+    shots: int = 0
+    right: int = 0
+    extra: int = 0
+    landing_errors_m: list[float] = field(default_factory=list)
+    speed_errors: list[float] = field(default_factory=list)
+
+    def add(self, called: list[Shot], truth: list[TrueShot]) -> "ShotTally":
+        pairs = pair([shot.feed_time_s or 0.0 for shot in called], [shot.feed_time_s for shot in truth], 0.28)
+        self.shots += len(truth)
+        self.extra += len(called) - len(pairs)
+        for shot, true in ((called[a], truth[b]) for a, b in pairs):
+            self.right += shot.outcome == true.outcome
+            if shot.landing_m and true.landing_m:
+                self.landing_errors_m.append(math.dist(shot.landing_m, true.landing_m))
+            if shot.speed_mps and true.speed_mps:
+                self.speed_errors.append(abs(shot.speed_mps / true.speed_mps - 1))
+        return self
+
+    def __str__(self) -> str:
+        return (
+            f"{self.right} of {self.shots} outcomes right ({self.right / self.shots:.1%}), "
+            f"{self.extra} extra shots, "
+            f"median landing error {100 * np.median(self.landing_errors_m):.1f} cm, "
+            f"speed error {np.median(self.speed_errors):.1%}"
+        )
+
+
+def watch(
+    world: World,
+    look: Look,
+    rate_hz: float,
+    seconds: float,
+    parameters: PipelineParameters,
+    faults: float = 0.0,
+) -> Session:
+    cv2.setNumThreads(1)
+    table = look.calibration
+    session = Session(table=table, rules=Rules(mode="drill" if world.has_launcher else "match"))
+    detected = pipeline.detect(film(world, look, rate_hz, seconds, faults), table, Model(parameters.detector))
+    for _ in pipeline.score(pipeline.track(detected, table, parameters), session):
+        pass
+    return session
+
+
+def drill_scene(parameters: PipelineParameters, seed: int) -> tuple[View, list[Shot], list[TrueShot]]:
+    """One scene in four has dropped and repeated frames."""
+    view, world = VIEWS[seed % len(VIEWS)], World(np.random.default_rng(seed))
+    seconds = world.feed(SHOTS_A_SCENE, np.random.default_rng(seed).uniform(25, 100))
+    session = watch(
+        world,
+        Look.random(seed, SIZE, view),
+        RATES_HZ[seed % len(RATES_HZ)],
+        seconds,
+        parameters,
+        0.02 * (seed % 4 == 0),
+    )
+    return view, session.shots, world.shots
+
+
+def match_scene(parameters: PipelineParameters, seed: int) -> tuple[int, int, int, int]:
+    """Points played, winners right, causes right, and points that were never played."""
+    look, world = Look.random(seed, SIZE), World(np.random.default_rng(seed))
+    match = MatchPlay(world, look.launcher_side, best_of=5)
+    while match.score.winner is None:
+        match.play_point()
+    called = watch(world, look, 30, match.time_s + 2, parameters).points
+    pairs = [
+        (called[a], world.points[b])
+        for a, b in pair([p.time_s for p in called], [p.time_s for p in world.points], 1.5)
+    ]
+    return (
+        len(world.points),
+        sum(a.winner == b.winner for a, b in pairs),
+        sum(a.cause == b.cause for a, b in pairs),
+        len(called) - len(pairs),
+    )
+
+
+def evaluate(shots: int, matches: int, seed: int, parameters: PipelineParameters) -> None:
+    if not (shots or matches):
+        return
+    with get_context("spawn").Pool() as pool:
+        tallies: dict[str, ShotTally] = defaultdict(ShotTally)
+        for view, called, truth in pool.imap(
+            partial(drill_scene, parameters), range(seed, seed + math.ceil(shots / SHOTS_A_SCENE))
+        ):
+            for name in (f"{view} view", "every view"):
+                tallies[name].add(called, truth)
+        for name, tally in sorted(tallies.items()):
+            print(f"simulated, {name}: {tally}", flush=True)
+        if matches:
+            played, winners, causes, extra = np.sum(
+                pool.map(partial(match_scene, parameters), range(seed, seed + matches), 1), 0
+            )
+            print(
+                f"simulated matches: {winners} of {played} winners right ({winners / played:.1%}), {causes} "
+                f"causes right, {extra} extra points"
+            )

@@ -1,0 +1,17 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>tt_sessions</name>
+  <version>0.1.0</version>
+  <description>The stored record of calls and corrections.</description>
+  <maintainer email="maintainers@example.org">The maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>tt_core</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
