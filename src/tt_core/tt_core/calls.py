@@ -28,6 +28,7 @@ class Shot:
     close_call: bool = False
     path_m: tuple[Vector, ...] = ()  # the return's flight
     corrected_from: Outcome | None = None
+    confidence: float = 1.0  # the probability that the outcome is right
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,16 @@ class Point:
     winner: Side
     cause: Cause | None
     strokes: tuple[Stroke, ...] = ()
+    confidence: float = 1.0  # the probability that it was played, and won by this end
+    server: Side | None = None  # None where the serve was hidden
+
+
+@dataclass(frozen=True, slots=True)
+class Void:
+    """A ball in play that went uncalled, for want of evidence either way."""
+
+    time_s: float
+    reason: Literal["interrupted", "lost", "let"]  # the pictures broke off; the ball vanished; a let
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,5 @@
 import csv
+import json
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,8 @@ def test_a_name_stays_text_in_the_csv(tmp_path, name, cell):
 
 def test_a_version_1_session_opens_whole():
     stored = Path(__file__).with_name("session_v1.json")
-    assert Session.load(stored).to_json() == stored.read_text()
+    old, new = json.loads(stored.read_text()), json.loads(Session.load(stored).to_json())
+    assert new == old | {"voids": [], "shots": [shot | {"confidence": 1.0} for shot in old["shots"]]}
 
 
 def test_a_newer_session_is_refused(tmp_path):

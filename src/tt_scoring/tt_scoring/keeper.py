@@ -2,10 +2,11 @@
 
 import math
 from bisect import insort
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Outcome, Phase, Point, Shot
+from tt_core.calls import Outcome, Phase, Point, Shot, Void
 from tt_core.errors import InputError
 from tt_core.events import Bounce, TrackerUpdate
 from tt_core.table import OPPOSITE
@@ -127,10 +128,12 @@ class Keeper:
     def _new_referee(self) -> ShotCaller | Umpire:
         return Umpire(self.session.launcher_side) if self.session.rules.mode == "match" else ShotCaller()
 
-    def _record(self, calls: list[Shot] | list[Point]) -> list[Call]:
+    def _record(self, calls: Iterable[Shot | Point | Void]) -> list[Call]:
         session, recorded = self.session, list[Call]()
         for call in calls:
-            if isinstance(call, Point):
+            if isinstance(call, Void):
+                session.voids.append(call)
+            elif isinstance(call, Point):
                 session.points.append(call)
                 recorded.append(call)
             elif self._counts(call.feed_time_s or 0.0):

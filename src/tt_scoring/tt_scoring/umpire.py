@@ -252,7 +252,8 @@ class Umpire:
         decisive = next(
             (f for f in last.flights[last is serve :] if f.bounce or f.ends_at_net), last.flights[-1]
         )
-        return Point(decisive.end_s, winner, cause, tuple(self._stroke(crossing) for crossing in rally))
+        strokes = tuple(self._stroke(crossing) for crossing in rally)
+        return Point(decisive.end_s, winner, cause, strokes, server=strokes[0].end if serve else None)
 
     @staticmethod
     def _is_brisk(crossing: Crossing) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Outcome, Point, Shot
+from tt_core.calls import Outcome, Point, Shot, Void
 from tt_core.errors import InputError, explain
 from tt_core.table import Side
 from tt_sessions.match import MatchScore
@@ -47,6 +47,7 @@ class Session(BaseModel):
     score: Score = Score()
     points: list[Point] = []
     undone_points: list[Point] = []
+    voids: list[Void] = []
     match: MatchScore | None = None
 
     @classmethod
