@@ -25,6 +25,7 @@ def open_model(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
         )
     if not path.is_file():
         raise InputError(f"model {path} does not exist")
+    onnxruntime.disable_telemetry_events()  # for a program that loaded ONNX Runtime before this package
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the other cores decode
     options.log_severity_level = 4
