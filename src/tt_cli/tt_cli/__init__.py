@@ -1,1 +1,3 @@
 """The tt command."""
+
+__version__ = "0.1.0"

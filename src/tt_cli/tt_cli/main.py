@@ -4,16 +4,14 @@ import atexit
 import gc
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
 import typer
 
+from tt_cli import __version__
 from tt_cli.commands import graph, launcher, measures, recordings, training
 from tt_cli.terminal import complain
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
-
-if TYPE_CHECKING:
-    pass
 
 PLAIN: dict[str, Any] = {
     "no_args_is_help": True,
@@ -38,6 +36,21 @@ app.command("eval")(measures.evaluate)
 app.command()(measures.bench)
 launcher_app.command()(launcher.fire)
 app.add_typer(launcher_app, name="launcher")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tt {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
