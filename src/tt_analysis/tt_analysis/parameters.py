@@ -1,5 +1,6 @@
 """The parameters of the stages that turn a recording into a session."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,22 @@ from tt_sessions.rules import Rules
 from tt_tracker.settings import TrackerSettings
 
 
+def _each_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in content:
+            raise ValueError(f"{name} is repeated")
+        content[name] = value
+    return content
+
+
+def _unnested(values: Any) -> Any:
+    """A node's values, whether they are indented under `ros__parameters` or stand beside it."""
+    if not isinstance(values, dict) or not isinstance(nested := values.get("ros__parameters") or {}, dict):
+        return values or {}
+    return _each_once(pair for pair in [*values.items(), *nested.items()] if pair[0] != "ros__parameters")
+
+
 class PipelineParameters(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -29,13 +46,9 @@ class PipelineParameters(BaseModel):
     @classmethod
     def _from_ros_layout(cls, content: dict[str, Any]) -> dict[str, Any]:
         """ROS files name a node as `/**/name`, and nest its values under `ros__parameters`."""
-        return {
-            str(node).rpartition("/")[2]: (
-                values.get("ros__parameters", values) if isinstance(values, dict) else values
-            )
-            or {}
-            for node, values in content.items()
-        }
+        return _each_once(
+            (str(node).rpartition("/")[2], _unnested(values)) for node, values in content.items()
+        )
 
     @classmethod
     def load(cls, path: Path | str | None) -> Self:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from tt_bags.records import Record, Records
@@ -16,6 +15,7 @@ from tt_core.errors import InputError
 from tt_core.frame import Frame, Pixels
 from tt_core.images import to_bgr
 from tt_core.stamps import RisingClock, seconds
+from tt_core.yaml_document import YamlDocument
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 NOT_THE_CAMERA = ("depth", "annotated", "preview", "snapshot", "mask")
@@ -57,7 +57,8 @@ class Bag:
             elif record.type == "tt_msgs/msg/Table":
                 self.table = self.table or table_of(self._decode(record))
             elif record.topic.endswith(PARAMETERS_TOPIC):
-                self.parameters = yaml.safe_load(self._decode(record).data)
+                text = self._decode(record).data
+                self.parameters = YamlDocument(text.encode(), f"{record.topic} in {self.name}").content
             # One of ours has a table, as soon as it was found.
             patience_s = 30.0 if self.parameters and not self.table else SURVEY_S
             if cameras and record.logged_s - next(iter(cameras.values())).logged_s > patience_s:

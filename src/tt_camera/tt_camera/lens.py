@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from tt_core.calibration import Lens
-from tt_core.errors import InputError
+from tt_core.errors import InputError, explain
 from tt_core.files import read_model
 
 COEFFICIENTS = {"plumb_bob": (4, 5), "rational_polynomial": (8,), "equidistant": (4,), "fisheye": (4,)}
@@ -32,8 +32,6 @@ def lens_of(
     size: tuple[int, int],
 ) -> Lens:
     """The lens for pictures of `size`, from a calibration made at the size `calibrated`."""
-    if len(matrix) != 9 or not min(matrix[0], matrix[4]) > 0:
-        raise InputError("the camera matrix must be nine numbers with positive focal lengths")
     if len(distortion) not in COEFFICIENTS.get(model, ()):
         raise InputError(
             f"the distortion model {model!r} with {len(distortion)} coefficients is not supported"
@@ -43,9 +41,11 @@ def lens_of(
         raise InputError(
             "the lens was calibrated at {}x{} but the picture is {}x{}".format(*calibrated, *size)
         )
-    lens = Lens(
-        matrix=tuple(matrix), distortion=tuple(distortion), fisheye=model in ("equidistant", "fisheye")
-    )
+    fisheye = model in ("equidistant", "fisheye")
+    try:
+        lens = Lens(matrix=tuple(matrix), distortion=tuple(distortion), fisheye=fisheye)
+    except ValidationError as error:
+        raise InputError(f"bad lens calibration: {explain(error)}") from None
     return lens.scaled(factor)
 
 

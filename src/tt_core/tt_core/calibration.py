@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from typing_extensions import Self
 
 from tt_core.camera import Camera
 from tt_core.errors import InputError
@@ -15,6 +16,8 @@ from tt_core.pose import orient
 from tt_core.table import Floats, Side
 
 LOWEST_VIEW_DEG = 4.0
+FOCAL_RANGE_PX = (10, 100_000)
+LARGEST_DISTORTION = 1e6
 PLACEMENT_ADVICE = (
     "put the camera 2 to 4 m from the side of the table and at least 0.7 m above its surface, "
     "with the whole table in view"
@@ -29,6 +32,19 @@ class Lens(BaseModel):
     matrix: Annotated[tuple[float, ...], Field(min_length=9, max_length=9)]
     distortion: tuple[float, ...] = (0.0,) * 5
     fisheye: bool = False
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        focal_u, _, _, below, focal_v, _, *last_row = self.matrix
+        shortest_px, longest_px = FOCAL_RANGE_PX
+        in_range = min(focal_u, focal_v) >= shortest_px and np.abs(self.matrix).max() <= longest_px
+        if not in_range or [below, *last_row] != [0, 0, 0, 1]:
+            raise ValueError("the matrix must be fx, 0, cx, 0, fy, cy, 0, 0, 1, with a real lens's pixels")
+        if len(self.distortion) not in ((4,) if self.fisheye else (4, 5, 8, 12, 14)):
+            raise ValueError("the distortion must be 4, 5, 8, 12 or 14 numbers, or 4 for a fisheye")
+        if np.abs(self.distortion).max() > LARGEST_DISTORTION:
+            raise ValueError("the distortion is larger than any lens's")
+        return self
 
     @property
     def intrinsics(self) -> Floats:

@@ -16,6 +16,17 @@ SPEEDS_MPS = {"slow": 5.2, "medium": 6.2, "fast": 7.8}
 SPINS_RAD_S = {"heavy back": -110.0, "back": -60.0, "none": 0.0, "top": 60.0, "heavy top": 120.0}
 
 
+def _decimal_point(value: object) -> object:
+    return value.replace(",", ".") if isinstance(value, str) else value
+
+
+def _lower_case(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Number = Annotated[float, BeforeValidator(_decimal_point)]
+
+
 def _words(meanings: dict[str, float]) -> BeforeValidator:
     """Lets a number be given by name."""
 
@@ -47,21 +58,22 @@ class Spot(_Strict):
 class Feed(Spot):
     speed: Annotated[float, _words(SPEEDS_MPS), Field(ge=2, le=25)] = SPEEDS_MPS["medium"]
     spin: Annotated[float, _words(SPINS_RAD_S), Field(ge=-500, le=500)] = 0.0
-    scatter_m: float = Field(default=0.0, ge=0, le=0.7)
+    scatter_m: Number = Field(default=0.0, ge=0, le=0.7)
 
 
 class Target(Spot):
-    radius_m: float = Field(default=0.3, gt=0, le=1.5)
+    radius_m: Number = Field(default=0.3, gt=0, le=1.5)
 
 
 class Drill(_Strict):
     format_version: Literal[1] = 1
     name: str = Field(default="", max_length=80)
     description: str = ""
-    feeds_per_minute: float = Field(default=40, ge=2, le=120)
+    feeds_per_minute: Number = Field(default=40, ge=2, le=120)
     count: int | None = Field(default=None, ge=1, le=10_000)
-    order: Literal["sequence", "random", "adaptive"] = "sequence"
-    success: float = Field(default=0.7, gt=0, lt=1)  # the share of valid returns that an adaptive drill holds
+    order: Annotated[Literal["sequence", "random", "adaptive"], BeforeValidator(_lower_case)] = "sequence"
+    # The share of valid returns that an adaptive drill holds.
+    success: Number = Field(default=0.7, gt=0, lt=1)
     feeds: list[Feed] = Field(min_length=1, max_length=200)
     target: Target | None = None
 
