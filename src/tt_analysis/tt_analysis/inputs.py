@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Union
 
 from tt_camera.locate import locate
 from tt_camera.settings import TableSettings
+from tt_camera.stream import refuse_stream
 from tt_camera.video import Video, check_file
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
@@ -72,6 +73,7 @@ def videos_in(paths: list[Path]) -> list[Path]:
     """The paths, with each plain folder replaced by the videos and bags inside it."""
     found = []
     for path in paths:
+        refuse_stream(path)
         if not path.is_dir() or is_bag(path):
             found.append(path)
             continue

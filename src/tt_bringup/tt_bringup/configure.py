@@ -9,8 +9,9 @@ from tt_analysis.inputs import Source, is_bag, open_frames, table_for
 from tt_bringup.arguments import Arguments
 from tt_bringup.parameters import Parameters
 from tt_camera import locate
+from tt_camera.stream import is_url, public_name
 from tt_camera.usb import check_device, device_of
-from tt_camera.video import Video, is_url, without_secrets
+from tt_camera.video import Video
 from tt_core.errors import InputError
 from tt_core.images import LARGEST_SIDE_PX, fitted
 from tt_detector.detector import Model
@@ -78,7 +79,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         "compressed": bool(arguments.peers) or None,
         "wait_for": "detector scoring" + " recorder" * arguments.record,
     }
-    playback = {**source, "source": arguments.source, "playback_rate": arguments.rate}
+    playback = {**source, "source": public_name(arguments.source), "playback_rate": arguments.rate}
     parameters = given.changed(
         sim={
             **source,
@@ -92,7 +93,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         detector={"wait_for_table": recording is not None},
         scoring={
             "out": str(out),
-            "source": "simulator" if simulated else without_secrets(arguments.source),
+            "source": "simulator" if simulated else public_name(arguments.source),
             "exit_when_over": arguments.headless,
             "endless": kind in ("video", "bag"),
         },

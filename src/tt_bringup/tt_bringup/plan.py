@@ -12,10 +12,10 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Literal
 
-from tt_bringup import dds
 from tt_bringup.arguments import Arguments
 from tt_bringup.configure import configure, kind_of
-from tt_camera.video import without_secrets
+from tt_bringup.dds import Network
+from tt_camera.stream import URL_VARIABLE
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_core.files import write_whole
 from tt_core.share import shared
@@ -112,15 +112,13 @@ class Plan:
             topic = arguments.source.removeprefix("topic:").removesuffix("/compressed")
             info = f"{topic.rpartition('/')[0]}/camera_info" if "/" in topic else "camera_info"
             common += ["-r", f"image_raw:={topic}", "-r", f"camera_info:={info}"]
+        network, secrets = Network(scratch, arguments.peers), {"camera": {URL_VARIABLE: arguments.source}}
         self.processes = [
-            self._process(node, common, dds.environment(scratch, node in SOURCES, arguments.peers))
+            self._process(node, common, network.environment(node in SOURCES) | secrets.get(node, {}))
             for node in nodes
         ]
         self.out.mkdir(parents=True, exist_ok=True)
-        write_whole(
-            self.out / PARAMETERS_FILE,
-            parameters.to_ros_yaml().replace(arguments.source, without_secrets(arguments.source)),
-        )
+        write_whole(self.out / PARAMETERS_FILE, parameters.to_ros_yaml())
 
     def _process(self, node: str, arguments: list[str], environment: dict[str, str]) -> Process:
         if node == "rviz":

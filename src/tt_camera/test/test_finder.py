@@ -8,7 +8,7 @@ import pytest
 from tt_camera.bump import BumpGuard
 from tt_camera.finder import find_table, with_corners
 from tt_camera.lens import read_lens
-from tt_camera.video import Video, without_secrets
+from tt_camera.video import Video
 from tt_core.camera import Camera
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -88,10 +88,6 @@ def test_a_camera_info_file_straightens_the_picture(tmp_path):
     bent = cv2.remap(picture(look), straight[..., 0].copy(), straight[..., 1].copy(), cv2.INTER_LINEAR)
     camera = find_table([Frame.from_bgr(0, 0, bent)], None, lens).camera
     assert np.linalg.norm(camera.position_m - look.camera.position_m) < 0.04
-
-
-def test_a_streams_password_is_not_shown():
-    assert without_secrets("rtsp://ann:p@ss@127.0.0.1:554/a?key=1") == "rtsp://127.0.0.1:554/a"
 
 
 def test_every_real_venue_is_found(data):

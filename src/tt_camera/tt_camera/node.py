@@ -1,5 +1,6 @@
 """The camera node: a USB camera, a stream or a video file, as `image_raw` and `camera_info`."""
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +9,9 @@ from rclpy.executors import SingleThreadedExecutor
 
 from tt_camera.lens import read_lens
 from tt_camera.settings import CameraSettings
+from tt_camera.stream import URL_VARIABLE, is_url
 from tt_camera.usb import UsbCamera, device_of
-from tt_camera.video import Video, is_url
+from tt_camera.video import Video
 from tt_core.errors import InputError
 from tt_core.frame import Pixels
 from tt_core.ros.node import run_node
@@ -37,7 +39,7 @@ class CameraNode(SourceNode):
             camera = UsbCamera(device, self._settings)
             while True:
                 yield camera.read()
-        video, start_s = Video(self._settings.source), time.time()
+        video, start_s = Video(os.environ.get(URL_VARIABLE) or self._settings.source), time.time()
         for frame in video:
             yield frame.to_bgr(), start_s + frame.time_s
         if self._is_live:

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -21,17 +22,23 @@ def check_device(device: str) -> None:
         raise InputError(f"there is no camera at {device}")
 
 
+def _silence_opencv() -> None:
+    """Its own lines about a camera would bury ours. The function moved in OpenCV 4.13."""
+    logging: Any = getattr(cv2.utils, "logging", cv2)
+    logging.setLogLevel(0)
+
+
 class UsbCamera:
     def __init__(self, device: str, settings: CameraSettings) -> None:
         check_device(device)
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        _silence_opencv()
         self._device, self._capture = device, cv2.VideoCapture(device, cv2.CAP_V4L2)
         if not self._capture.isOpened():
             raise InputError(
                 f"{device} cannot be opened as a camera: it may be busy, or need the video group"
             )
         wanted = {
-            cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"MJPG"),  # USB 2 carries no raw video this fast
+            cv2.CAP_PROP_FOURCC: int.from_bytes(b"MJPG", "little"),  # USB 2 carries no raw video this fast
             cv2.CAP_PROP_FRAME_WIDTH: settings.width,
             cv2.CAP_PROP_FRAME_HEIGHT: settings.height,
             cv2.CAP_PROP_FPS: settings.rate_hz,

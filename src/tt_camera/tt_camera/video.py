@@ -1,17 +1,17 @@
 """Frames from a video file or stream, upright and with their true times."""
 
 import os
-import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import av
 import av.filter
 import cv2
 import numpy as np
 
+from tt_camera.stream import is_url, public_name, refuse_stream
 from tt_core.errors import InputError
 from tt_core.frame import Frame, Pixels
 
@@ -20,18 +20,12 @@ STREAM_TIMEOUT_S = 10.0
 TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # FFmpeg opens pictures and even text files as one-stream "videos".
 NOT_VIDEO = ("tty", "image2", "_pipe", "bin", "xbin", "adf", "idf")
-
-
-def is_url(source: str) -> bool:
-    return "://" in source
-
-
-def without_secrets(source: str) -> str:
-    """A URL without its user, password and query, for anything that is shown or stored."""
-    return re.sub(r"(?<=://)[^/]*@|\?.*", "", source) if is_url(source) else source
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def check_file(path: Path) -> None:
+    refuse_stream(path)
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if path.is_file() and path.stat().st_size == 0:
@@ -47,26 +41,27 @@ class Video:
     """Iterate once. Afterwards `damage` says why it ended early, if it did."""
 
     def __init__(self, source: str) -> None:
-        self.name = without_secrets(source)
+        self.name = public_name(source)
         self.damage: str | None = None
         if not is_url(source):
             check_file(Path(source))
         try:
             target = source if is_url(source) else f"file:{source}"
-            self._container = av.open(target, timeout=STREAM_TIMEOUT_S, metadata_errors="ignore")
+            self._container = av.open(target, timeout=STREAM_TIMEOUT_S, **ANY_TAGS)
         except av.FFmpegError as error:
             problem = "cannot be opened" if is_url(source) else "is not a readable video"
             raise InputError(f"{self.name} {problem}: {error.strerror}") from None
         stream = self._container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or self._container.format.name.endswith(NOT_VIDEO):
             raise InputError(f"{self.name} is not a video")
-        if max(stream.width, stream.height) > LARGEST_SIDE_PX:
+        codec = stream.codec_context
+        if max(codec.width, codec.height) > LARGEST_SIDE_PX:
             raise InputError(f"{self.name} is larger than {LARGEST_SIDE_PX} pixels a side")
-        stream.thread_type = "AUTO"
+        codec.thread_type = "AUTO"
         # Up to full HD, the rest of the pipeline needs a core as much as the decoder does.
-        stream.thread_count = max(min(os.cpu_count() or 1, 5) - (stream.width * stream.height < 3e6), 1)
+        codec.thread_count = max(min(os.cpu_count() or 1, 5) - (codec.width * codec.height < 3e6), 1)
         # Smoothing block edges costs a tenth of the time where no later frame builds on it.
-        stream.codec_context.options = {"skip_loop_filter": "noref"}
+        codec.options = {"skip_loop_filter": "noref"}
         self._stream = stream
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
         self.duration_s = (self._container.duration or 0) / av.time_base

@@ -9,8 +9,9 @@ import cv2
 from tt_analysis.inputs import open_frames, table_for
 from tt_bringup.parameters import Parameters
 from tt_camera.locate import locate
+from tt_camera.stream import is_url
 from tt_camera.usb import UsbCamera, device_of
-from tt_camera.video import Video, is_url
+from tt_camera.video import Video
 from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_viz.overlay import draw_table

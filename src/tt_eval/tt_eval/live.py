@@ -59,7 +59,7 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
             [sys.executable, "-m", "tt_cli", "run", *arguments], stdout=subprocess.PIPE, text=True
         ) as graph:
             threading.Thread(target=_follow_output, args=(graph,), daemon=True).start()
-            os.environ.update(dds.environment(Path(scratch), False, []))
+            os.environ.update(dds.Network(Path(scratch), []).environment(sends_pictures=False))
             rclpy.init()
             node = rclpy.create_node("stopwatch", namespace=NAMESPACE)
 

@@ -66,5 +66,6 @@ def run(
             print(f"{name}:={default}\n    {description}")
         return
     if malformed := [argument for argument in arguments or [] if ":=" not in argument]:
-        raise InputError(f"{malformed[0]!r} is not of the form name:=value")
+        start, separator, _ = malformed[0].partition("://")  # the rest of a URL may hold a password
+        raise InputError(f"{start + separator!r} is not of the form name:=value")
     _run_graph(dict(argument.split(":=", 1) for argument in arguments or []))

@@ -19,6 +19,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from tt_core.confinement import check_confined
 from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
 from tt_core.settings import Settings
 
@@ -30,6 +31,7 @@ class TableNode(Node):
     def __init__(self, name: str, gives_way: bool = False) -> None:
         """A node that `gives_way` gets the processor only when the detector can spare it."""
         super().__init__(name)
+        check_confined()
         if gives_way:
             os.nice(5)
         self.done = False
