@@ -18,7 +18,7 @@ from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
 from tt_core.frame import Frame
 from tt_detector.detector import Model
-from tt_sessions.folder import REPORT_FILE, TRACKS_FILE, VIDEO_FILE, Folder, check_free
+from tt_sessions.folder import REPORT_FILE, TRACKS_FILE, VIDEO_FILE, Folder, check_free, claimed
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
 from tt_viz.annotate import annotate
@@ -126,11 +126,8 @@ def _reported(frames: inputs.Source, on_progress: OnProgress) -> Iterator[Frame]
         yield frame
 
 
-def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_: None) -> Session:
-    check_free(out)
-    if job.video and inputs.is_detections(path):
-        raise InputError("a detections file has no pictures to annotate: leave out --video")
-    analysis = start(path, job)
+def _write_events(analysis: Analysis, out: Path, on_progress: OnProgress) -> None:
+    """However it ends, what has been called is saved."""
     session, folder = analysis.session, Folder(out)
     try:
         for event in analysis.events:
@@ -143,15 +140,27 @@ def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_
             session.notes.append(f"{analysis.source.damage}.")
         if not session.bounces:
             session.notes.append("No ball was seen to bounce on the table.")
-    except (KeyboardInterrupt, InputError):
-        session.notes.append(f"The analysis was broken off at {session.duration_s:.1f} s.")
-        raise
     finally:
         folder.save(session)
         folder.close()
-    write_report(session, out / REPORT_FILE)
-    if job.video:
-        frames = inputs.open_frames(path, job.parameters.replay.topic)
-        decoded = ahead(_reported(frames, on_progress), 4)
-        annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+
+
+def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_: None) -> Session:
+    """The session is `unfinished` from its first file to its last, so that a rerun may replace it."""
+    check_free(out, path.name)
+    if job.video and inputs.is_detections(path):
+        raise InputError("a detections file has no pictures to annotate: leave out --video")
+    analysis = start(path, job)
+    session = analysis.session
+    with claimed(out, path.name):
+        session.unfinished = True
+        session.save(out)
+        _write_events(analysis, out, on_progress)
+        session.unfinished = False
+        write_report(session, out / REPORT_FILE)
+        if job.video:
+            frames = inputs.open_frames(path, job.parameters.replay.topic)
+            decoded = ahead(_reported(frames, on_progress), 4)
+            annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+        session.save(out)
     return session

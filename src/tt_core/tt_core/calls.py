@@ -10,6 +10,7 @@ Outcome = Literal["valid", "incorrect_landing", "out", "miss"]
 Failure = Literal["net", "long", "wide", "short"]
 Phase = Literal["idle", "aiming", "running", "paused"]  # of a drill
 Cause = Literal["out", "net", "own_half", "not_returned", "service_fault"]
+SURE = 0.9  # a call with less confidence is unsure
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,11 @@ class Shot:
     path_m: tuple[Vector, ...] = ()  # the return's flight
     corrected_from: Outcome | None = None
     confidence: float = 1.0  # the probability that the outcome is right
+    id: int = 0  # given by the session's record, from 1
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < SURE
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,13 @@ class Point:
     strokes: tuple[Stroke, ...] = ()
     confidence: float = 1.0  # the probability that it was played, and won by this end
     server: Side | None = None  # None where the serve was hidden
+    corrected_from: Side | None = None
+    launcher_side: Side = "right"  # the end at +x in the strokes' landings; given by the session's record
+    id: int = 0  # given by the session's record, from 1
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < SURE
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +76,4 @@ class Void:
 class PhaseChange:
     time_s: float
     phase: Phase
+    count: int = 0  # shots in the drill; 0 if unknown

@@ -1,6 +1,6 @@
-# The call on one feed. Unknown numbers are NaN and unknown words empty. Sent again if corrected.
+# The call on one feed. Unknown numbers are NaN and unknown words empty. Sent again whenever it changes.
 std_msgs/Header header      # stamped with what decided the call
-uint32 index                # in the session, from 0
+uint32 index                # in the session, from 0; it moves when an earlier call is removed
 uint32 round                # from 1
 builtin_interfaces/Time feed_time
 string outcome              # valid, incorrect_landing, out or miss
@@ -13,3 +13,7 @@ float64 net_clearance_m
 string spin                 # top, back or flat
 bool close_call             # within its uncertainty of a line
 string corrected_from       # the system's own call, if a person changed it
+uint32 id                   # from 1, and never changes: the latest message with an id holds
+float64 confidence          # the probability that the outcome is right; 1 once a person has said so
+bool unsure                 # the confidence is below 0.9
+bool removed                # a person took this call out, and it counts for nothing

@@ -1,20 +1,18 @@
-"""Keeps a session up to date: calls in, numbered rounds and a score out."""
+"""Keeps a session's record: the tracker's flights and the drills' phases in, calls out."""
 
-import math
 from bisect import insort
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import zip_longest
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Outcome, Phase, Point, Shot, Void
-from tt_core.errors import InputError
+from tt_core.calls import Phase, PhaseChange, Point, Shot, Void
 from tt_core.events import Bounce, TrackerUpdate
-from tt_core.table import OPPOSITE
 from tt_scoring.shots import ShotCaller
 from tt_scoring.umpire import Umpire
-from tt_sessions.session import Session, TableBounce, score_of
+from tt_sessions.record import Call, Start, played_s
+from tt_sessions.session import Session, TableBounce
 
-Call = Shot | Point
 AIMING_TAIL_S = 0.3
 SAME_FEED_S = 0.1
 END_ON = 0.8  # cosine of the angle between the camera's view and the table's length
@@ -24,31 +22,24 @@ class Keeper:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._referee = self._new_referee()
-        self._aiming: list[list[float]] = []  # spans in which balls are thrown only to learn the aim
-        self._phase: Phase = "idle"
         self._settled_s = 0.0
         self._origins = {1: 0, -1: 0}  # fresh flights over the net, by the end they came from
-        self._rescore()
 
     def set_table(self, table: Calibration) -> None:
         side, self.session.table = self.session.launcher_side, table
         if table.launcher_side != side:
             self._referee = self._new_referee()
 
-    def set_phase(self, time_s: float, phase: Phase) -> None:
-        if self._phase == "aiming" != phase:
-            self._aiming[-1][1] = time_s + AIMING_TAIL_S
-        elif phase == "aiming" != self._phase:
-            self._aiming.append([time_s, math.inf])
-        starts, played = self.session.game_starts, len(self.session.shots)
-        if phase != "idle" == self._phase and played > starts[-1]:
-            starts.append(played)
-        self._phase = phase
-
-    def carry_on(self, phase: Phase) -> None:
-        """After a restart, take up a drill that is under way without starting a new game."""
-        self._phase = "running" if phase == "aiming" else phase
-        self.set_phase(self.session.duration_s, phase)
+    def set_phase(self, time_s: float, phase: Phase, count: int = 0) -> None:
+        """A drill that starts begins a game of `count` shots, or with no count one of the usual length."""
+        record, rules = self.session.record, self.session.rules
+        last = record.phases[-1] if record.phases else PhaseChange(0.0, "idle")
+        if phase == last.phase:
+            return
+        time_s = max(time_s, last.time_s)  # a restarted drill has no stamp until it sees a frame
+        if last.phase == "idle" and rules.mode == "drill":
+            record = record.with_entry(Start(time_s, count or rules.game_shots))
+        self.session.record = replace(record, phases=(*record.phases, PhaseChange(time_s, phase, count)))
 
     def update(self, progress: TrackerUpdate) -> list[Call]:
         session = self.session
@@ -87,34 +78,6 @@ class Keeper:
         if text not in self.session.notes:
             self.session.notes.append(text)
 
-    def correct(self, index: int, outcome: Outcome) -> Shot:
-        shots = self.session.shots
-        if not 0 <= index < len(shots):
-            raise InputError(f"there is no shot {index + 1}")
-        called = shots[index].corrected_from or shots[index].outcome
-        shots[index] = replace(
-            shots[index], outcome=outcome, corrected_from=None if outcome == called else called
-        )
-        self._rescore()
-        return shots[index]
-
-    def undo_point(self) -> None:
-        if not self.session.points:
-            raise InputError("there is no point to undo")
-        self.session.undone_points.append(self.session.points.pop())
-        self._rescore()
-
-    def award(self, player: int) -> None:
-        """Give a point that the system missed, or called for the other player."""
-        session = self.session
-        at_launcher_end = session.player_at(session.launcher_side, session.match_history()[-1]) == player
-        end = session.launcher_side if at_launcher_end else OPPOSITE[session.launcher_side]
-        self._record([Point(session.duration_s, end, None)])
-
-    @property
-    def game(self) -> list[Shot]:
-        return self.session.shots[self.session.game_starts[-1] :]
-
     def _add_bounce(self, bounce: Bounce) -> None:
         bounces = self.session.bounces
         for known in bounces[-4:]:
@@ -129,32 +92,28 @@ class Keeper:
         return Umpire(self.session.launcher_side) if self.session.rules.mode == "match" else ShotCaller()
 
     def _record(self, calls: Iterable[Shot | Point | Void]) -> list[Call]:
-        session, recorded = self.session, list[Call]()
+        """Returns those that count, as the session now has them."""
+        session, ids = self.session, set()
         for call in calls:
+            if self._was_aiming(call.time_s if isinstance(call, Void) else played_s(call)):
+                continue
             if isinstance(call, Void):
-                session.voids.append(call)
-            elif isinstance(call, Point):
-                session.points.append(call)
-                recorded.append(call)
-            elif self._counts(call.feed_time_s or 0.0):
-                starts_round = (
-                    len(session.shots) - session.game_starts[-1]
-                ) % session.rules.feeds_per_round == 0
-                session.shots.append(
-                    replace(call, round=(session.shots[-1].round if session.shots else 0) + starts_round)
-                )
-                recorded.append(session.shots[-1])
-        if recorded:
-            self._rescore()
-        return recorded
+                session.record = replace(session.record, voids=(*session.record.voids, call))
+            elif isinstance(call, Point) or not self._was_called(call):
+                call = replace(call, launcher_side=session.launcher_side) if isinstance(call, Point) else call
+                session.record = session.record.with_entry(call)
+                ids.add(session.record.last_id)
+        return [call for call in session.calls if call.id in ids] if ids else []
 
-    def _counts(self, feed_time_s: float) -> bool:
-        called = any(
-            abs((shot.feed_time_s or 0.0) - feed_time_s) < SAME_FEED_S for shot in self.session.shots[-8:]
+    def _was_called(self, shot: Shot) -> bool:
+        return any(abs(played_s(call) - played_s(shot)) < SAME_FEED_S for call in self.session.record.calls)
+
+    def _was_aiming(self, time_s: float) -> bool:
+        """Balls thrown only to learn the aim are no part of the play."""
+        phases = self.session.record.phases
+        return any(
+            change.phase == "aiming"
+            and change.time_s <= time_s
+            and (after is None or time_s <= after.time_s + AIMING_TAIL_S)
+            for change, after in zip_longest(phases, phases[1:])
         )
-        return not called and not any(start <= feed_time_s <= end for start, end in self._aiming)
-
-    def _rescore(self) -> None:
-        session = self.session
-        session.score = score_of(session.shots, session.rules.feeds_per_round)
-        session.match = session.match_history()[-1] if session.rules.mode == "match" else None

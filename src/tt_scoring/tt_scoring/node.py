@@ -12,12 +12,30 @@ from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
 from tt_msgs import msg
 from tt_msgs.srv import Correct
-from tt_scoring.keeper import Call, Keeper
+from tt_scoring.keeper import Keeper
+from tt_scoring.score_message import score_message
 from tt_scoring.settings import ScoringSettings
-from tt_sessions import wording
+from tt_sessions import corrections, wording
 from tt_sessions.folder import Folder
+from tt_sessions.games import OUTCOMES
+from tt_sessions.record import PLAYERS, Call, Verdict
 from tt_sessions.rules import Rules
-from tt_sessions.session import OUTCOMES, SESSION_FILE, Session, by_round, counts, score_of
+from tt_sessions.session import SESSION_FILE, Session
+
+# The `correct` service's words for a call.
+VERDICTS: dict[str, Verdict] = {"0": PLAYERS[0], "1": PLAYERS[1], "remove": "removed"}
+VERDICTS |= {outcome: outcome for outcome in OUTCOMES}
+
+
+def _new_session(settings: ScoringSettings) -> Session:
+    session = Session(
+        source=settings.source,
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        rules=Rules(**settings.model_dump(include=set(Rules.model_fields))),
+    )
+    if not settings.endless:
+        corrections.new_game(session)
+    return session
 
 
 class ScoringNode(TableNode):
@@ -25,22 +43,18 @@ class ScoringNode(TableNode):
         super().__init__("scoring")
         self._settings = settings = self.read_settings(ScoringSettings)
         out = Path(settings.out)
-        self._restarted = (out / SESSION_FILE).exists()
-        rules = Rules(**settings.model_dump(include=set(Rules.model_fields)))
-        started = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._session = (
-            Session.load(out)
-            if self._restarted
-            else Session(source=settings.source, started=started, rules=rules)
-        )
+        restarted = (out / SESSION_FILE).exists()
+        self._session = Session.load(out) if restarted else _new_session(settings)
         self._keeper, self._folder = Keeper(self._session), Folder(out)
-        self._saved_s = self._session.duration_s + 1e-3 if self._restarted else -1.0
+        self._saved_s = self._session.duration_s + 1e-3 if restarted else -1.0
+        self._published: dict[int, tuple[int, Shot]] = {}  # by id: the index and the shot
         self._newest_s = -1.0
         self._shots = self.create_publisher(msg.Shot, "shots", qos.JOURNAL)
         self._score = self.create_publisher(msg.Score, "score", qos.LATCHED)
         self.create_subscription(msg.Table, "table", self._on_table, qos.LATCHED)
         self._early_state: msg.DrillState | None = None
-        self.create_subscription(msg.DrillState, "drill/state", self._on_drill, qos.LATCHED)
+        # More than the latest, or a quick Stop and Start would be one drill.
+        self.create_subscription(msg.DrillState, "drill/state", self._on_drill, qos.JOURNAL)
         self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
         self.create_service(Correct, "correct", self._on_correct)
         self._listening = self._watching = False
@@ -64,6 +78,7 @@ class ScoringNode(TableNode):
     def _on_table(self, message: msg.Table) -> None:
         if table := table_of(message):
             self._keeper.set_table(table)
+            self._announce([])  # the players' ends may follow from it
 
     def _on_detections(self, message: msg.DetectionArray) -> None:
         if not self._listening:  # the first frame is time zero for everything else
@@ -82,12 +97,9 @@ class ScoringNode(TableNode):
         if not self._listening:
             self._early_state = message
             return
-        if self._restarted:
-            self._restarted = False
-            self._keeper.carry_on(message.phase)
-        games = len(self._session.game_starts)
-        self._keeper.set_phase(seconds(message.header.stamp) - self._origin_s, message.phase)
-        if len(self._session.game_starts) > games:
+        record = self._session.record
+        self._keeper.set_phase(seconds(message.header.stamp) - self._origin_s, message.phase, message.count)
+        if self._session.record is not record:
             self._announce([])
 
     def _on_trajectories(self, message: msg.TrajectoryArray) -> None:
@@ -108,20 +120,29 @@ class ScoringNode(TableNode):
 
     def _on_correct(self, request: Any, response: Correct.Response) -> Correct.Response:
         try:
-            if self._session.match and request.outcome == "undo":
-                self._keeper.undo_point()
-            elif self._session.match and request.outcome in ("0", "1"):
-                self._keeper.award(int(request.outcome))
-            elif request.outcome in OUTCOMES:
-                shot = self._keeper.correct(request.index, request.outcome)
-                self._shots.publish(call_messages.shot_message(shot, request.index, self._origin_s))
-            else:
-                raise InputError(f"{request.outcome!r} is not a correction")
+            self._correct(request)
             self._announce([])
             response.success = True
         except InputError as error:
             response.message = str(error)
         return response
+
+    def _correct(self, request: Any) -> None:
+        session, word = self._session, request.outcome
+        if word == "new_game":
+            corrections.new_game(session)
+        elif word == "undo":
+            corrections.undo_point(session)
+        elif word not in VERDICTS:
+            raise InputError(f"{word!r} is not a correction")
+        elif request.id:
+            corrections.correct(session, request.id, VERDICTS[word])
+        elif VERDICTS[word] in PLAYERS:
+            corrections.award(session, int(word))
+        elif request.index < len(session.calls):
+            corrections.correct(session, session.calls[request.index].id, VERDICTS[word])
+        else:
+            raise InputError(f"there is no {'point' if session.match else 'shot'} {request.index + 1}")
 
     def _announce_any(self, calls: list[Call]) -> None:
         if calls:
@@ -129,49 +150,29 @@ class ScoringNode(TableNode):
 
     def _announce(self, calls: list[Call]) -> None:
         """Saved first: a call that anyone has heard is on disk."""
+        session = self._session
         self._save()
-        for index, call in enumerate(calls, len(self._session.shots) - len(calls)):
+        for call in calls:
             print(wording.call_line(call), flush=True)
-            if isinstance(call, Shot):
-                self._shots.publish(call_messages.shot_message(call, index, self._origin_s))
-        score = self._score_message()
+        self._publish_shots()
+        score = score_message(session)
+        score.header, score.watching = convert.header(self._origin_s + session.duration_s), self._watching
         self._score.publish(score)
-        self.done |= score.over and self._settings.exit_when_over
-        if (
-            calls
-            and not self.done
-            and (self._session.match or len(score.round_outcomes) == score.feeds_per_round)
-        ):
-            print(wording.score_line(self._session), flush=True)
+        # Not only the game in play: the shot after a game's last may be called together with it.
+        over = score.over or any(game.over for game in session.games)
+        self.done |= over and self._settings.exit_when_over and not self._settings.endless
+        if calls and not self.done and (session.match or len(score.round_outcomes) == score.feeds_per_round):
+            print(wording.score_line(session), flush=True)
 
-    def _score_message(self) -> msg.Score:
-        session, rules, game = self._session, self._session.rules, self._keeper.game
-        score = msg.Score(
-            header=convert.header(self._origin_s + session.duration_s), mode=rules.mode, last_winner=-1
-        )
-        score.watching = self._watching
-        score.calls = len(session.shots) + len(session.points)
-        if match := session.match:
-            score.names = [rules.player, rules.opponent]
-            score.player, score.machine = match.points if match.winner is None else match.games[-1]
-            score.games, score.server, score.swapped = list(match.games_won), match.server, match.swapped
-            score.over = match.winner is not None and not self._settings.endless
-            for point in session.points[-1:]:
-                score.last_point = wording.CAUSE_WORDS[point.cause]
-                score.last_winner = session.player_at(point.winner, session.match_history()[-2])
-            return score
-        rounds, points = by_round(game), score_of(game, rules.feeds_per_round)
-        score.names = [rules.player, "Machine"]
-        score.player, score.machine, score.game_shots = points.player, points.machine, len(game)
-        score.round, score.rounds, score.feeds_per_round = (
-            max(len(rounds), 1),
-            rules.rounds,
-            rules.feeds_per_round,
-        )
-        score.round_outcomes = [shot.outcome for one in rounds[-1:] for shot in one]
-        score.counts = list(counts(game).values())
-        score.over = points.player + points.machine >= rules.rounds and not self._settings.endless
-        return score
+    def _publish_shots(self) -> None:
+        """Those that are new, changed or removed; after a restart, all."""
+        before = self._published
+        self._published = {shot.id: (index, shot) for index, shot in enumerate(self._session.shots)}
+        for call_id, (index, shot) in (before | self._published).items():
+            if before.get(call_id) != self._published.get(call_id):
+                message = call_messages.shot_message(shot, index, self._origin_s)
+                message.removed = call_id not in self._published
+                self._shots.publish(message)
 
 
 def main() -> None:

@@ -1,8 +1,12 @@
 """Writes a session's output folder."""
 
 import csv
+import fcntl
 import io
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +16,7 @@ from tt_core.events import Detections, Flight
 from tt_core.files import write_whole
 from tt_sessions.session import SESSION_FILE, Session
 
+SESSIONS_FOLDER = Path("sessions")  # holds the output folders that nobody named
 DETECTIONS_FILE, TRACKS_FILE, SHOTS_FILE = "detections.csv", "tracks.csv", "shots.csv"
 REPORT_FILE, VIDEO_FILE, BAG_FOLDER, PARAMETERS_FILE = (
     "report.html",
@@ -31,16 +36,61 @@ FILES = (
 )
 SHOT_COLUMNS = (
     "round,feed_time_s,outcome,landing_x_m,landing_y_m,speed_mps,net_clearance_m,spin,failure,close_call,"
-    "corrected_from,player"
+    "corrected_from,player,id,confidence,unsure"
 )
 
 
-def check_free(path: Path) -> None:
-    """Refuse a folder in which a new session would overwrite something."""
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The system lets go of the lock however its holder ends."""
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another run is writing into {path}; choose another output folder") from None
+        yield
+    finally:
+        os.close(folder)
+
+
+def _was_broken_off(path: Path, source: str | None) -> bool:
+    """Whether all that it holds would come again from analysing `source`."""
+    try:
+        session = Session.load(path)
+    except InputError:
+        return False
+    return session.unfinished and session.source == source and not session.record.corrections
+
+
+def check_free(path: Path, source: str | None = None) -> None:
+    """Refuse a folder that holds a session, unless that is an unfinished analysis of `source`."""
     if path.exists() and not path.is_dir():
         raise InputError(f"the output folder {path} is a file")
-    if taken := [name for name in FILES if (path / name).exists()]:
+    if (taken := [name for name in FILES if (path / name).exists()]) and not _was_broken_off(path, source):
         raise InputError(f"{path} already holds a session ({taken[0]}); choose another output folder")
+
+
+@contextmanager
+def claimed(path: Path, source: str | None = None) -> Iterator[None]:
+    """Makes the folder, checks that it is free, and keeps every other run out of it meanwhile."""
+    path.mkdir(parents=True, exist_ok=True)
+    with _locked(path):
+        check_free(path, source)
+        for name in (DETECTIONS_FILE, TRACKS_FILE, SHOTS_FILE, REPORT_FILE, VIDEO_FILE):
+            (path / name).unlink(missing_ok=True)
+        yield
+
+
+def new_folder(name: str) -> Path:
+    """Makes one that no run has had, under `sessions`."""
+    for number in count(1):
+        path = SESSIONS_FOLDER / (name if number == 1 else f"{name}_{number}")
+        SESSIONS_FOLDER.mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            path.mkdir()
+            break
+    return path
 
 
 def as_text(text: str) -> str:
@@ -51,7 +101,8 @@ def as_text(text: str) -> str:
 def _shot_row(shot: Shot, player: str) -> list[object]:
     row = [shot.round, shot.feed_time_s, shot.outcome, *(shot.landing_m or (None, None)), shot.speed_mps]
     row += [shot.net_clearance_m, shot.spin, shot.failure, int(shot.close_call), shot.corrected_from]
-    return [*(f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row), as_text(player)]
+    row += [as_text(player), shot.id, f"{shot.confidence:.4f}", int(shot.unsure)]
+    return [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row]
 
 
 class Folder:
@@ -85,7 +136,7 @@ class Folder:
                 self._tracks.write(f"{frame:.0f},{time_s:.6f},{flight.ball},{u:.2f},{v:.2f},{place}\n")
 
     def save(self, session: Session) -> None:
-        write_whole(self.path / SESSION_FILE, session.to_json())
+        session.save(self.path)
         table = io.StringIO()
         rows = [_shot_row(shot, session.rules.player) for shot in session.shots]
         csv.writer(table, lineterminator="\n").writerows([SHOT_COLUMNS.split(","), *rows])

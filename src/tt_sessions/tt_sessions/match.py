@@ -26,6 +26,11 @@ class MatchScore:
         return won.index(max(won)) if max(won) > self.best_of // 2 else None
 
     @property
+    def shown_points(self) -> tuple[int, int]:
+        """Those of the game in play, or of the last game once the match is won."""
+        return self.points if self.winner is None else self.games[-1]
+
+    @property
     def server(self) -> int:
         played, deuce = sum(self.points), 2 * (GAME_POINTS - 1)
         turns = played // 2 if played < deuce else deuce // 2 + played - deuce

@@ -25,6 +25,14 @@ class Rules(Settings):
         default="Opponent", max_length=80, description="In a match, who starts at the launcher's end."
     )
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.player, self.opponent if self.mode == "match" else "Machine"
+
+    @property
+    def game_shots(self) -> int:
+        return self.rounds * self.feeds_per_round
+
     @field_validator("best_of")
     @classmethod
     def _odd(cls, games: int) -> int:

@@ -1,38 +1,44 @@
-"""What `session.json` holds."""
+"""What `session.json` holds: a record, and the results that follow from it."""
 
 import json
-from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
+from pydantic_core import to_json
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Outcome, Point, Shot, Void
+from tt_core.calls import Point, Shot, Void
 from tt_core.errors import InputError, explain
+from tt_core.files import write_whole
 from tt_core.table import Side
+from tt_sessions.games import Game, Score, games_of
 from tt_sessions.match import MatchScore
+from tt_sessions.matches import Match, matches_of
+from tt_sessions.record import Call, Record
 from tt_sessions.rules import Rules
+from tt_sessions.version_1 import Version1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SESSION_FILE = "session.json"
-OUTCOMES: tuple[Outcome, ...] = ("valid", "incorrect_landing", "out", "miss")
+# Written for other programs to read, and never read back.
+RESULTS = ("shots", "game_starts", "score", "points", "undone_points", "points_after_match", "match", "voids")
 
 
 class TableBounce(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     time_s: float
     x_m: float
     y_m: float
     seen: bool = True
 
 
-class Score(BaseModel):
-    player: int = 0
-    machine: int = 0
-
-
 class Session(BaseModel):
-    format_version: Literal[1] = 1
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    format_version: Literal[2] = 2
     source: str = ""
     started: str | None = None  # ISO 8601
     rules: Rules = Rules()
@@ -40,15 +46,11 @@ class Session(BaseModel):
     duration_s: float = 0.0
     slow_motion: int = 1
     first_stamp_s: float | None = None  # of a live session, whose stamps do not start at zero
+    unfinished: bool = False  # an analysis that is under way, or was broken off
     notes: list[str] = []
     bounces: list[TableBounce] = []
-    shots: list[Shot] = []
-    game_starts: list[int] = [0]  # indices into `shots`; each starts a new round
-    score: Score = Score()
-    points: list[Point] = []
-    undone_points: list[Point] = []
-    voids: list[Void] = []
-    match: MatchScore | None = None
+    record: Record = Record()
+    _derived: tuple[object, list[Game], list[Match]] = PrivateAttr((None, [], []))
 
     @classmethod
     def load(cls, path: Path) -> "Session":
@@ -60,58 +62,105 @@ class Session(BaseModel):
         except ValueError:
             raise InputError(f"{path} is not a session file") from None
         version = content.get("format_version") if isinstance(content, dict) else None
-        if version != FORMAT_VERSION:
-            raise InputError(f"{path} has format_version {version}; this release reads {FORMAT_VERSION}")
+        if version not in (1, FORMAT_VERSION):
+            raise InputError(
+                f"{path} has format_version {version}; this release reads up to {FORMAT_VERSION}"
+            )
         try:
-            return cls.model_validate(content)
+            stored = {key: value for key, value in content.items() if key in cls.model_fields}
+            record = Version1.model_validate(content).record() if version == 1 else content.get("record")
+            session = cls.model_validate(stored | {"format_version": FORMAT_VERSION, "record": record})
+            session._derive()
         except ValidationError as error:
             raise InputError(f"{path} is damaged: {explain(error):.200}") from None
+        except ValueError:
+            raise InputError(f"{path} is damaged: its record contradicts itself") from None
+        return session
+
+    def save(self, folder: Path) -> None:
+        write_whole(folder / SESSION_FILE, self.to_json())
 
     def to_json(self) -> str:
-        """One entry of a list to a line, to a tenth of a millimetre or millisecond."""
-        content = json.loads(self.model_dump_json(), parse_float=lambda text: round(float(text), 4))
-
+        """To a tenth of a millimetre or millisecond."""
+        about = {name: getattr(self, name) for name in type(self).model_fields if name != "record"}
+        whole = about | {name: getattr(self, name) for name in RESULTS} | {"record": self.record}
+        content = json.loads(
+            to_json(whole, inf_nan_mode="null"), parse_float=lambda text: round(float(text), 4)
+        )
         content["table"] = self.table and self.table.model_dump(mode="json")  # a lens needs every digit
+        for name in ("shots", "points", "undone_points", "points_after_match"):
+            for written, call in zip(content[name], getattr(self, name), strict=True):
+                written["unsure"] = call.unsure
+        return _lines(content) + "\n"
 
-        def lines(value: Any) -> str:
-            if isinstance(value, list) and value:
-                return "[\n  " + ",\n  ".join(json.dumps(item) for item in value) + "]"
-            return json.dumps(value)
-
-        return "{" + ",\n ".join(f'"{key}": {lines(value)}' for key, value in content.items()) + "}\n"
+    def _derive(self) -> tuple[list[Game], list[Match]]:
+        given = self.record, self.rules, self.launcher_side
+        if given != self._derived[0]:
+            is_match = self.rules.mode == "match"
+            matches = matches_of(self.record, self.rules.best_of, self.launcher_side) if is_match else []
+            self._derived = given, games_of(self.record, self.rules), matches
+        return self._derived[1:]
 
     @property
     def launcher_side(self) -> Side:
         return self.table.launcher_side if self.table else "right"
 
-    def player_at(self, end: Side, score: MatchScore) -> int:
-        return int((end == self.launcher_side) != score.swapped)
+    @property
+    def games(self) -> list[Game]:
+        """Against the machine. The last is the one in play."""
+        return self._derive()[0]
 
-    def match_history(self) -> list[MatchScore]:
-        """The score before each point, and after the last."""
-        score = MatchScore(self.rules.best_of)
-        if self.points and self.points[0].strokes:
-            score = MatchScore(self.rules.best_of, self.player_at(self.points[0].strokes[0].end, score))
-        history = [score]
-        for point in self.points:
-            history.append(history[-1].after_point(self.player_at(point.winner, history[-1])))
-        return history
+    @property
+    def matches(self) -> list[Match]:
+        """The last is the one in play. A drill session has none."""
+        return self._derive()[1]
+
+    @property
+    def shots(self) -> list[Shot]:
+        return [shot for game in self.games for shot in game.shots]
+
+    @property
+    def game_starts(self) -> list[int]:
+        """Indices into `shots`."""
+        return [0, *accumulate(len(game.shots) for game in self.games[:-1])]
+
+    @property
+    def score(self) -> Score:
+        scores = [game.score for game in self.games]
+        return Score(sum(one.player for one in scores), sum(one.machine for one in scores))
+
+    @property
+    def points(self) -> list[Point]:
+        return [rally.point for match in self.matches for rally in match.rallies]
+
+    @property
+    def undone_points(self) -> list[Point]:
+        return [rally.point for match in self.matches for rally in match.undone]
+
+    @property
+    def points_after_match(self) -> list[Point]:
+        return [point for match in self.matches for point in match.afterwards]
+
+    @property
+    def match(self) -> MatchScore | None:
+        return self.matches[-1].score if self.matches else None
+
+    @property
+    def calls(self) -> list[Call]:
+        """The shots or points that count, as corrected."""
+        return [*self.shots, *self.points]
+
+    @property
+    def voids(self) -> list[Void]:
+        return sorted(self.record.voids, key=lambda void: void.time_s)
 
 
-def by_round(shots: list[Shot]) -> list[list[Shot]]:
-    rounds: dict[int, list[Shot]] = {}
-    for shot in shots:
-        rounds.setdefault(shot.round, []).append(shot)
-    return list(rounds.values())
+def _lines(content: dict[str, Any]) -> str:
+    """JSON with one entry of a list to a line."""
 
+    def text(key: str, value: Any) -> str:
+        if isinstance(value, list) and value:
+            return "[\n  " + ",\n  ".join(json.dumps(item) for item in value) + "]"
+        return _lines(value) if key == "record" else json.dumps(value)
 
-def score_of(shots: list[Shot], feeds_per_round: int) -> Score:
-    """A full round of valid shots is the player's point, and any other full round the machine's."""
-    full = [one for one in by_round(shots) if len(one) == feeds_per_round]
-    won = sum(all(shot.outcome == "valid" for shot in one) for one in full)
-    return Score(player=won, machine=len(full) - won)
-
-
-def counts(shots: list[Shot]) -> dict[Outcome, int]:
-    found = Counter(shot.outcome for shot in shots)
-    return {outcome: found[outcome] for outcome in OUTCOMES}
+    return "{" + ",\n ".join(f'"{key}": {text(key, value)}' for key, value in content.items()) + "}"

@@ -1,6 +1,6 @@
 """Writes the annotated video of an analysed session."""
 
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,31 +10,12 @@ import numpy as np
 from tt_core.encode import write_video
 from tt_core.frame import Frame
 from tt_core.table import Floats
-from tt_sessions.session import Session, counts, score_of
+from tt_sessions.session import Session
 from tt_viz import overlay
-from tt_viz.overlay import Board
+from tt_viz.board import boards
 
 WIDEST_PX = 1280
 LEAD_S, TAIL_S = 1.0, 1.5  # kept around play when dead time is cut
-
-
-def _name(name: str, otherwise: str) -> str:
-    return name[:20] if name.isascii() and name.isprintable() else otherwise  # the font is ASCII
-
-
-def board_after(session: Session, calls: int) -> Board:
-    """The board once this many shots or points have been called."""
-    player = _name(session.rules.player, "Player")
-    if session.match:
-        score = session.match_history()[calls]
-        (a, b), (games_a, games_b) = score.points, score.games_won
-        text = f"{player} ({games_a}) {a} - {b} ({games_b}) {_name(session.rules.opponent, 'Opponent')}"
-        strokes = [stroke for point in session.points[:calls] for stroke in point.strokes]
-        return Board(text, {}, [(*stroke.landing_m, "ball") for stroke in strokes if stroke.landing_m])
-    shots = session.shots[:calls]
-    points = score_of(shots, session.rules.feeds_per_round)
-    landings = [(*shot.landing_m, str(shot.outcome)) for shot in shots if shot.landing_m]
-    return Board(f"{player} {points.player} - {points.machine} Machine", {**counts(shots)}, landings)  # type: ignore[dict-item]
 
 
 def _play_spans(session: Session) -> Floats:
@@ -45,12 +26,11 @@ def _play_spans(session: Session) -> Floats:
 
 def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: bool) -> Iterator[Frame]:
     assert session.table is not None
-    called_s = np.maximum.accumulate(
-        [call.time_s for call in session.points or session.shots] or [np.inf]
-    ).tolist()
+    due_s = deque(call.time_s for call in session.calls)
     spans = _play_spans(session)
     cut &= len(spans) > 0
-    calls, board = 0, board_after(session, 0)
+    coming = boards(session)
+    board = next(coming)
     skipped_s = last_s = 0.0
     for frame in frames:
         time_s = frame.time_s / session.slow_motion
@@ -58,8 +38,9 @@ def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: b
         if cut and not ((spans[:, 0] <= time_s) & (time_s <= spans[:, 1])).any():
             skipped_s += interval_s
             continue
-        if (due := bisect_right(called_s, time_s)) != calls:
-            calls, board = due, board_after(session, due)
+        while due_s and due_s[0] <= time_s:
+            due_s.popleft()
+            board = next(coming)
         scale = min(WIDEST_PX / max(frame.size), 1.0)
         scale = 0.5 if 0.5 < scale < 0.7 else scale  # halving is far quicker than resizing to 1280
         size = np.array(frame.size) * scale // 2 * 2

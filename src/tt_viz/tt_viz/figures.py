@@ -94,13 +94,13 @@ class PlayerFigures:
 
 def players(session: Session) -> list[PlayerFigures]:
     both = [PlayerFigures(session.rules.player), PlayerFigures(session.rules.opponent)]
-    for point, score in zip(session.points, session.match_history(), strict=False):
-        winner = session.player_at(point.winner, score)
+    for rally in (rally for match in session.matches for rally in match.rallies):
+        point, winner = rally.point, rally.winner
         both[winner].points += 1
         both[winner].rallies_won += [len(point.strokes)] if point.strokes else []
         both[1 - winner].errors[point.cause] += 1
         for stroke in point.strokes:
-            striker = both[session.player_at(stroke.end, score)]
+            striker = both[rally.ends.index(stroke.end)]
             striker.speeds += [stroke.speed_mps] if stroke.speed_mps else []
             if stroke.landing_m:
                 x_m, y_m = stroke.landing_m

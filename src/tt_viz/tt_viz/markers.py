@@ -10,9 +10,9 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Shot
 from tt_core.events import Flight
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
+from tt_viz.board import UNSURE_WORDS, Board
 from tt_viz.palette import rgb
 
 FLIGHT_LIFE_S, BOUNCE_LIFE_S = 4, 6
@@ -88,15 +88,17 @@ def flight(solved: Flight, number: int) -> list[Marker]:
     return markers
 
 
-def landings(shots: dict[int, Shot]) -> list[Marker]:
-    return [
-        _marker("landings", index, Marker.SPHERE, shot.outcome, (0.07,) * 3, (*shot.landing_m, 0))
-        for index, shot in shots.items()
-        if shot.landing_m
-    ]
+def landings(board: Board, drawn_before: int) -> list[Marker]:
+    """An unsure one is faint. Those left over from the last drawing are taken away."""
+    drawn = []
+    for number, (x_m, y_m, colour, unsure) in enumerate(board.landings):
+        drawn.append(_marker("landings", number, Marker.SPHERE, colour, (0.07,) * 3, (x_m, y_m, 0)))
+        drawn[-1].color.a = 0.35 if unsure else 1.0
+    gone = range(len(drawn), drawn_before)
+    return drawn + [Marker(ns="landings", id=number, action=Marker.DELETE) for number in gone]
 
 
-def score(text: str) -> Marker:
+def score(board: Board) -> Marker:
     marker = _marker("score", 0, Marker.TEXT_VIEW_FACING, "ball", (0, 0, 0.18), (0, 0, 1.0))
-    marker.text = text
+    marker.text = f"{board.score}\n{UNSURE_WORDS}" if board.unsure else board.score
     return marker

@@ -17,18 +17,17 @@ from tt_core.ros.node import TableNode, run_node
 from tt_core.ros.pictures import image_message, jpeg_message
 from tt_core.stamps import seconds
 from tt_msgs import msg
-from tt_sessions.session import OUTCOMES
 from tt_viz import markers, overlay
-
-MOST_LANDINGS = 60
+from tt_viz.board import live_board
 
 
 class MarkersNode(TableNode):
     def __init__(self) -> None:
         super().__init__("markers", gives_way=True)
         self._table: Calibration | None = None
-        self._board = overlay.Board()
-        self._shots: dict[int, Shot] = {}
+        self._score = msg.Score()
+        self._shots: dict[int, Shot] = {}  # by id
+        self._landings_drawn = 0
         self._sightings: deque[tuple[float, float, float]] = deque(maxlen=200)
         self._numbers = count()
         self._header = convert.header(0.0)
@@ -52,18 +51,11 @@ class MarkersNode(TableNode):
                 markers.camera_pose(self._table, convert.header(seconds(message.header.stamp)))
             )
 
-    def _on_score(self, score: msg.Score) -> None:
-        self._board.score = f"{score.player} - {score.machine}"
-        self._board.counts = (
-            dict(zip(OUTCOMES, score.counts.tolist(), strict=True)) if score.mode == "drill" else {}
-        )
+    def _on_score(self, message: msg.Score) -> None:
+        self._score = message
 
     def _on_shot(self, message: msg.Shot) -> None:
-        self._shots[message.index] = call_messages.shot_of(message)
-        self._shots.pop(message.index - MOST_LANDINGS, None)
-        self._board.landings = [
-            (*shot.landing_m, shot.outcome) for shot in self._shots.values() if shot.landing_m
-        ]
+        self._shots[message.id] = call_messages.shot_of(message)
 
     def _on_trajectories(self, message: msg.TrajectoryArray) -> None:
         self._header = message.header
@@ -85,8 +77,9 @@ class MarkersNode(TableNode):
     def _refresh(self) -> None:
         """The whole scene each second, so that a viewer can join, or seek in a recording, anywhere."""
         if self._markers.get_subscription_count():
-            landings = {index % MOST_LANDINGS: shot for index, shot in self._shots.items()}
-            scene = [*markers.table(), *markers.landings(landings), markers.score(self._board.score)]
+            board = live_board(self._score, self._shots)
+            scene = [*markers.table(), *markers.landings(board, self._landings_drawn), markers.score(board)]
+            self._landings_drawn = len(board.landings)
             self._publish(scene + ([markers.camera(self._table)] if self._table else []))
         watched = any(publisher.get_subscription_count() for publisher in self._pictures.values())
         if watched and not self._picture_inputs:
@@ -109,7 +102,7 @@ class MarkersNode(TableNode):
             overlay.draw_sightings(
                 picture, np.reshape(recent, (-1, 2)) * picture.shape[1] / self._table.size[0]
             )
-            overlay.draw_board(picture, self._board, self._table)
+            overlay.draw_board(picture, live_board(self._score, self._shots), self._table)
         for make, publisher in self._pictures.items():
             if publisher.get_subscription_count():
                 publisher.publish(make(picture, message.header))

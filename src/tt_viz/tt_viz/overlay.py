@@ -1,7 +1,5 @@
 """Draws on a frame: trails, the score on top, shot counts top left and a landing map."""
 
-from dataclasses import dataclass, field
-
 import cv2
 import numpy as np
 
@@ -9,20 +7,12 @@ from tt_core.calibration import Calibration
 from tt_core.frame import Pixels
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 from tt_sessions.wording import OUTCOME_WORDS
+from tt_viz.board import UNSURE_WORDS, Board
 from tt_viz.palette import bgr
 
 TRAIL_S = 0.45
 TRAIL = (60, 230, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
-
-
-@dataclass
-class Board:
-    """What the overlay shows besides trails."""
-
-    score: str = ""
-    counts: dict[str, int] = field(default_factory=dict)
-    landings: list[tuple[float, float, str]] = field(default_factory=list)  # x, y, colour name
 
 
 def _shade(picture: Pixels, left: float, top: float, right: float, bottom: float) -> None:
@@ -32,6 +22,14 @@ def _shade(picture: Pixels, left: float, top: float, right: float, bottom: float
 
 def _text(picture: Pixels, text: str, u: float, v: float, size: float, colour: tuple[int, int, int]) -> None:
     cv2.putText(picture, text, (int(u), int(v)), FONT, size, colour, max(round(size * 1.8), 1), cv2.LINE_AA)
+
+
+def _banner(picture: Pixels, text: str, top: float, size: float, colour: str) -> None:
+    """Centred text on a dark box."""
+    (across, _), _ = cv2.getTextSize(text, FONT, size, max(round(size * 1.8), 1))
+    left = (picture.shape[1] - across) / 2
+    _shade(picture, left - 19 * size, top, left + across + 19 * size, top + 55 * size)
+    _text(picture, text, left, top + 38 * size, size, bgr(colour))
 
 
 def _line(
@@ -70,9 +68,9 @@ def draw_sightings(picture: Pixels, places: Floats) -> None:
 def draw_board(picture: Pixels, board: Board, table: Calibration) -> None:
     height, width = picture.shape[:2]
     unit = max(width, height) / 1280
-    (across, _), _ = cv2.getTextSize(board.score, FONT, 0.95 * unit, round(1.7 * unit))
-    _shade(picture, (width - across) / 2 - 18 * unit, 0, (width + across) / 2 + 18 * unit, 52 * unit)
-    _text(picture, board.score, (width - across) / 2, 36 * unit, 0.95 * unit, bgr("ball"))
+    _banner(picture, board.score, 0, 0.95 * unit, "ball")
+    if board.unsure:
+        _banner(picture, UNSURE_WORDS, 52 * unit, 0.6 * unit, "unsure")
     if board.counts:
         _shade(picture, 0, 0, 160 * unit, 122 * unit)
     for row, (outcome, count) in enumerate(board.counts.items()):
@@ -90,5 +88,6 @@ def draw_board(picture: Pixels, board: Board, table: Calibration) -> None:
     cv2.rectangle(picture, *corners, bgr("table"), -1)
     cv2.rectangle(picture, *corners, bgr("ball"), 1)
     cv2.line(picture, at(0, -0.85), at(0, 0.85), bgr("ball"), 2)
-    for age, (x_m, y_m, colour) in enumerate(reversed(board.landings[-60:])):
-        cv2.circle(picture, at(x_m, y_m), round((4 if age else 6) * unit), bgr(colour), -1, cv2.LINE_AA)
+    for age, (x_m, y_m, colour, unsure) in enumerate(reversed(board.landings)):
+        rim = max(round(unit), 1) if unsure else cv2.FILLED
+        cv2.circle(picture, at(x_m, y_m), round((4 if age else 6) * unit), bgr(colour), rim, cv2.LINE_AA)

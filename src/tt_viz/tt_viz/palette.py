@@ -5,6 +5,7 @@ COLOURS = {
     "incorrect_landing": "#f2c14e",
     "out": "#f0605d",
     "miss": "#9aa5b8",
+    "unsure": "#c79bff",
     "ball": "#ffffff",
     "table": "#1f5596",
 }

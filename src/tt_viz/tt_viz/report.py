@@ -8,8 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from tt_core.errors import InputError
 from tt_core.files import write_whole
 from tt_sessions import wording
-from tt_sessions.folder import REPORT_FILE
-from tt_sessions.session import SESSION_FILE, Session, by_round, counts
+from tt_sessions.folder import FILES, REPORT_FILE
+from tt_sessions.games import counts
+from tt_sessions.session import SESSION_FILE, Session
 from tt_viz import figures
 from tt_viz.palette import COLOURS
 
@@ -26,9 +27,7 @@ def _templates() -> Environment:
     templates = Environment(
         loader=folder, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.globals.update(
-        figures=figures, wording=wording, colours=COLOURS, by_round=by_round, counts=counts
-    )
+    templates.globals.update(figures=figures, wording=wording, colours=COLOURS, counts=counts)
     templates.filters["shown"] = _shown
     return templates
 
@@ -41,28 +40,51 @@ def write_report(session: Session, path: Path) -> None:
     write_whole(path, session_report(session))
 
 
-def write_progress(sessions: list[tuple[str, Session]], path: Path) -> None:
+def write_progress(sessions: list[tuple[str, Session]], left_out: list[InputError], path: Path) -> None:
     """`sessions` by name; they are shown in the order they were played."""
     ordered = sorted(sessions, key=lambda item: (item[1].started or "", item[0]))
     rows = [(name, session, figures.DrillFigures(session.shots)) for name, session in ordered]
-    write_whole(path, _templates().get_template("progress.html").render(rows=rows))
+    write_whole(path, _templates().get_template("progress.html").render(rows=rows, left_out=left_out))
 
 
-def report_on(paths: list[Path], out: Path | None) -> Path:
-    """The report that suits the sessions in and below `paths`. Returns where it was written."""
+def _session_files(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
         if not (found := sorted(path.rglob(SESSION_FILE)) if path.is_dir() else [path]):
             raise InputError(f"{path} holds no {SESSION_FILE}")
         files += [file.resolve() for file in found]
-    sessions = {file: Session.load(file) for file in files}
-    out = out or (files[0].with_name(REPORT_FILE) if len(sessions) == 1 else Path("progress.html"))
-    out = out / "progress.html" if out.is_dir() or not out.suffix else out
+    return list(dict.fromkeys(files))
+
+
+def _check_replaceable(out: Path, own_report: Path | None) -> None:
+    """Only a page of ours is replaced, and a session's report only by that session's."""
     if out.exists() and GENERATOR.encode() not in out.read_bytes()[:500]:
         raise InputError(f"{out} exists and is not a report; choose another output file")
+    place = out.resolve()
+    if place != own_report and place.name.lower() in FILES and place.with_name(SESSION_FILE).exists():
+        raise InputError(f"{out} belongs to the session in that folder; choose another output file")
+
+
+def report_on(paths: list[Path], out: Path | None) -> tuple[Path, list[InputError]]:
+    """The report that suits the sessions in and below `paths`.
+
+    Returns where it was written, and why each session that could not be read was left out.
+    """
+    files, sessions, left_out = _session_files(paths), [], []
+    for file in files:
+        try:
+            sessions.append((file.parent.name, Session.load(file)))
+        except InputError as error:
+            left_out.append(error)
+    if not sessions:
+        raise left_out[0]
+    own_report = files[0].with_name(REPORT_FILE) if len(files) == 1 else None
+    out = out or own_report or Path("progress.html")
+    out = out / "progress.html" if out.is_dir() or not out.suffix else out
+    _check_replaceable(out, own_report)
     out.parent.mkdir(parents=True, exist_ok=True)
-    if len(sessions) == 1:
-        write_report(sessions[files[0]], out)
+    if own_report:
+        write_report(sessions[0][1], out)
     else:
-        write_progress([(file.parent.name, session) for file, session in sessions.items()], out)
-    return out
+        write_progress(sessions, left_out, out)
+    return out, left_out

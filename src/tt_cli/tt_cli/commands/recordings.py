@@ -2,15 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
-
-from tt_core.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 from tt_cli.options import (
     CameraInfo,
@@ -23,6 +18,7 @@ from tt_cli.options import (
     TableFile,
     read_parameters,
 )
+from tt_core.errors import InputError
 
 
 def analyze(
@@ -30,7 +26,12 @@ def analyze(
         list[Path],
         Argument(metavar="INPUT...", help="Videos, folders of them, rosbag2s or CSVs of detections."),
     ],
-    out: Annotated[Path, Option(help="The output folder. Several inputs get a folder each inside it.")],
+    out: Annotated[
+        Path | None,
+        Option(
+            help="The output folder; by default a new one under `sessions`. Several inputs get a folder each."
+        ),
+    ] = None,
     corners: Corners = None,
     table: TableFile = None,
     launcher_side: LauncherSide = None,
@@ -89,4 +90,7 @@ def report(
     """Write a session's report, or the progress over several."""
     from tt_viz.report import report_on
 
-    print(f"Report: {report_on(sessions, out)}")
+    written, left_out = report_on(sessions, out)
+    for error in left_out:
+        typer.echo(f"warning: left out: {error}", err=True)
+    print(f"Report: {written}")

@@ -26,6 +26,9 @@ def shot_message(shot: Shot, index: int, origin_s: float) -> msg.Shot:
         spin=shot.spin or "",
         close_call=bool(shot.close_call),
         corrected_from=shot.corrected_from or "",
+        id=shot.id,
+        confidence=float(shot.confidence),
+        unsure=shot.unsure,
     )
 
 
@@ -42,4 +45,6 @@ def shot_of(message: Any) -> Shot:
         failure=message.failure or None,
         close_call=message.close_call,
         corrected_from=message.corrected_from or None,
+        confidence=message.confidence,
+        id=message.id,
     )
