@@ -69,6 +69,6 @@ def score(events: Iterable[Event | TrackerUpdate], session: Session) -> Iterator
             keeper.set_table(event)
             keeper.note(f"The camera moved at {session.duration_s:.1f} s; any shot in play then is void.")
         elif isinstance(event, PhaseChange):
-            keeper.set_phase(event.time_s, event.phase)
+            keeper.set_phase(event.time_s, event.phase, event.count)
         yield event
     keeper.finish()

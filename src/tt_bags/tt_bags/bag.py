@@ -1,7 +1,7 @@
 """A bag as an input: its camera's pictures, and what a session recorded beside them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,7 @@ class Bag:
                 yield Picture(to_bgr(message), clock.update(seconds(message.header.stamp) or record.logged_s))
             elif record.type == "tt_msgs/msg/DrillState" and (state := self._decode(record)).phase != phase:
                 phase = state.phase
-                yield PhaseChange(seconds(state.header.stamp), state.phase)
+                yield PhaseChange(seconds(state.header.stamp), state.phase, state.count)
             elif record.type == "tt_msgs/msg/Table" and (moved := table_of(self._decode(record))) not in (
                 None,
                 table,
@@ -116,7 +116,7 @@ class Bag:
                 yield Frame.from_bgr(index, event.stamp_s - origin_s, event.bgr)
                 index += 1
             elif isinstance(event, PhaseChange):
-                yield PhaseChange(0.0 if origin_s is None else event.time_s - origin_s, event.phase)
+                yield replace(event, time_s=0.0 if origin_s is None else event.time_s - origin_s)
             else:
                 yield event
 

@@ -23,7 +23,7 @@ class ReplayNode(SourceNode):
         self._next = next(self._events, None)
         self._finished = False
         self._time = self.create_publisher(Clock, "/clock", qos.PICTURES)
-        # Only so that the scoring leaves out the balls that were thrown to learn the aim.
+        # Tells the scoring where each game starts, and which balls were thrown to learn the aim.
         self._phases = self.create_publisher(DrillState, "drill/state", qos.LATCHED)
         self._tables = self.create_publisher(Table, "recorded_table", qos.LATCHED)
         self.start_source(settings)
@@ -43,7 +43,9 @@ class ReplayNode(SourceNode):
             self._time.publish(Clock(clock=convert.stamp(event.stamp_s)))
             self.send(event.bgr, event.stamp_s, self._bag.lens)
         elif isinstance(event, PhaseChange):
-            self._phases.publish(DrillState(header=convert.header(event.time_s), phase=event.phase))
+            self._phases.publish(
+                DrillState(header=convert.header(event.time_s), phase=event.phase, count=event.count)
+            )
         elif self._settings.recorded_table:
             self._tables.publish(convert.table_message(event))
         self._next = next(self._events, None)
