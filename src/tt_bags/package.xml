@@ -14,8 +14,6 @@
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
   <exec_depend>tt_sessions</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 

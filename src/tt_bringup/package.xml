@@ -8,6 +8,7 @@
 
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rmw_fastrtps_cpp</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>tt_analysis</exec_depend>
   <exec_depend>tt_app</exec_depend>
@@ -22,7 +23,6 @@
   <exec_depend>tt_tracker</exec_depend>
   <exec_depend>tt_viz</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

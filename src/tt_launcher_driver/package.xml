@@ -9,7 +9,6 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -7,7 +7,6 @@
   <license>Apache-2.0</license>
 
   <exec_depend>tt_core</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
 
