@@ -33,7 +33,7 @@ SYSTEM_KEYS = {
     "typing_extensions": "python3-typing-extensions",
     "yaml": "python3-yaml",
 }
-EXTRAS = {"torch", "onnx", "bleak"}
+EXTRAS = {"torch", "onnx", "bleak", "pydantic_core"}  # optional, or part of another
 
 
 def imported_by(package):

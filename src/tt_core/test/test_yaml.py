@@ -57,6 +57,11 @@ def test_a_value_takes_its_fields_type(saved, line, value):
     assert getattr(read_model(saved(line), Form, "form"), line.partition(":")[0]) == value
 
 
+def test_choices_take_any_case_and_text_may_be_blank(saved):
+    assert Calibration.load(saved(f'{TABLE}launcher_side: Left\nformat_version: "1"')).launcher_side == "left"
+    assert read_model(saved("name:\ncount: 2"), Form, "form") == Form(count=2)
+
+
 def test_aliases_and_merges_work(saved):
     content = read_yaml(saved("a: &usual {x: 1, y: 2.5}\nb: {<<: *usual, x: 3}\nc: *usual"), "form")
     assert content == {"a": {"x": 1, "y": 2.5}, "b": {"x": 3, "y": 2.5}, "c": {"x": 1, "y": 2.5}}

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 from typing_extensions import Self
 
 from tt_core.camera import Camera
 from tt_core.errors import InputError
 from tt_core.files import read_model, write_model
 from tt_core.pose import orient
+from tt_core.settings import Settings
 from tt_core.table import Floats, Side
 
 LOWEST_VIEW_DEG = 4.0
@@ -24,10 +25,8 @@ PLACEMENT_ADVICE = (
 )
 
 
-class Lens(BaseModel):
+class Lens(Settings):
     """The numbers of a `camera_info` calibration."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     matrix: Annotated[tuple[float, ...], Field(min_length=9, max_length=9)]
     distortion: tuple[float, ...] = (0.0,) * 5
@@ -72,9 +71,7 @@ def _zoom(factor: float) -> Floats:
     return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
-class Calibration(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class Calibration(Settings):
     format_version: Literal[1] = 1
     size: tuple[PositiveInt, PositiveInt]
     corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=4, max_length=4)]

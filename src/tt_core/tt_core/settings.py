@@ -1,10 +1,22 @@
-"""The base of every node's parameters. A subclass's fields are declared as ROS parameters."""
+"""The base of whatever users set, in a file or as a node's ROS parameters."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_meant(cls, value: object, info: ValidationInfo) -> object:
+        """A choice may be typed in any case, and a text that is empty by default may be left blank."""
+        field = cls.model_fields[info.field_name or ""]
+        if isinstance(value, str) and get_origin(field.annotation) is Literal:
+            choices = {str(choice): choice for choice in get_args(field.annotation)}
+            return choices.get(value.strip().lower(), value)
+        return "" if value is None and field.default == "" else value
 
 
 class SourceSettings(Settings):

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
 from tt_core.errors import InputError
 from tt_core.files import read_model
+from tt_core.settings import Settings
 from tt_core.share import shared
 from tt_core.table import HALF_LENGTH_M, HALF_WIDTH_M
 
@@ -18,10 +19,6 @@ SPINS_RAD_S = {"heavy back": -110.0, "back": -60.0, "none": 0.0, "top": 60.0, "h
 
 def _decimal_point(value: object) -> object:
     return value.replace(",", ".") if isinstance(value, str) else value
-
-
-def _lower_case(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 Number = Annotated[float, BeforeValidator(_decimal_point)]
@@ -42,11 +39,7 @@ def _words(meanings: dict[str, float]) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-class Spot(_Strict):
+class Spot(Settings):
     side: Annotated[float, _words(SIDES_M), Field(ge=-HALF_WIDTH_M, le=HALF_WIDTH_M)] = 0.0
     depth: Annotated[float, _words(DEPTHS_M), Field(gt=0, le=HALF_LENGTH_M)] = DEPTHS_M["medium"]
 
@@ -65,13 +58,13 @@ class Target(Spot):
     radius_m: Number = Field(default=0.3, gt=0, le=1.5)
 
 
-class Drill(_Strict):
+class Drill(Settings):
     format_version: Literal[1] = 1
     name: str = Field(default="", max_length=80)
     description: str = ""
     feeds_per_minute: Number = Field(default=40, ge=2, le=120)
     count: int | None = Field(default=None, ge=1, le=10_000)
-    order: Annotated[Literal["sequence", "random", "adaptive"], BeforeValidator(_lower_case)] = "sequence"
+    order: Literal["sequence", "random", "adaptive"] = "sequence"
     # The share of valid returns that an adaptive drill holds.
     success: Number = Field(default=0.7, gt=0, lt=1)
     feeds: list[Feed] = Field(min_length=1, max_length=200)
