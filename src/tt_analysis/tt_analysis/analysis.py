@@ -11,7 +11,7 @@ from tt_analysis.ahead import ahead
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
 from tt_analysis.pipeline import Event
-from tt_camera.locate import locate
+from tt_camera.locate import frame_saved_if_no_table, locate
 from tt_camera.video import Video, check_file
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
@@ -26,6 +26,7 @@ from tt_viz.report import write_report
 
 # Told a stage's name, the seconds of input it has done, and how many there are (0 if unknown).
 OnProgress = Callable[[str, float, float], None]
+NO_TABLE_FILE = "no-table.png"
 PROBE_DETECTIONS, PROBE_FRAMES = 1500, 6000
 
 
@@ -150,7 +151,8 @@ def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_
     check_free(out, path.name)
     if job.video and inputs.is_detections(path):
         raise InputError("a detections file has no pictures to annotate: leave out --video")
-    analysis = start(path, job)
+    with frame_saved_if_no_table(out / NO_TABLE_FILE):
+        analysis = start(path, job)
     session = analysis.session
     with claimed(out, path.name):
         session.unfinished = True

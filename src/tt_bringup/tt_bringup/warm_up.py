@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tt_camera.finder import Scene
+from tt_camera.scene import Scene
 from tt_detector.detector import Model
 from tt_detector.settings import DetectorSettings
 from tt_drills.aim import Aim

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from tt_camera.finder import LEAST_LIKENESS, Scene, oriented
+from tt_camera.finder import oriented
+from tt_camera.scene import LEAST_LIKENESS, Scene
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.frame import Frame, Pixels
@@ -97,8 +98,8 @@ class BumpGuard:
         if self._shows_table(scene):  # only the light changed
             self._settle(frame, grey, self.table)
             return was_lost
-        corners = scene.find()
-        self.lost = corners is None or not self._move(frame, grey, corners, scene)
+        found = scene.find()
+        self.lost = found is None or not self._move(frame, grey, found.corners, scene)
         return not (self.lost and was_lost)
 
     def _move(self, frame: Frame, grey: Pixels, corners: Floats, scene: Scene) -> bool:

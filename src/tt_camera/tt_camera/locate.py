@@ -1,17 +1,32 @@
 """Settles the calibration from what the user gave: a table file, corners, or only pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from tt_camera.finder import find_table, with_corners
+from tt_camera.finder import NoTableError, find_table, with_corners
 from tt_camera.lens import read_lens
 from tt_camera.settings import TableSettings
 from tt_core.calibration import Calibration, Lens, parse_corners
 from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_core.pose import anticlockwise
+
+
+@contextmanager
+def frame_saved_if_no_table(path: Path) -> Iterator[None]:
+    """Leaves a PNG to read the corners from, and says so in the error."""
+    try:
+        yield
+    except NoTableError as error:
+        if error.frame is None:
+            raise
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(".png", error.frame.to_bgr())[1].tobytes())
+        raise InputError(f"{error} with --corners u,v,u,v,u,v,u,v; read them from {path}") from None
 
 
 def check(settings: TableSettings) -> None:

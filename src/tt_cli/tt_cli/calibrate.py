@@ -1,20 +1,22 @@
 """`tt calibrate`: saves a table file, and a picture to check it by."""
 
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 import cv2
 
 from tt_analysis.inputs import open_frames, table_for
 from tt_bringup.parameters import Parameters
-from tt_camera.locate import locate
+from tt_camera.locate import frame_saved_if_no_table, locate
 from tt_camera.stream import is_url
 from tt_camera.usb import UsbCamera, device_of
 from tt_camera.video import Video
 from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_viz.overlay import draw_table
+
+LIVE_SEARCH_S = 30.0
 
 
 def _live(device: str, parameters: Parameters) -> Iterator[Frame]:
@@ -28,13 +30,15 @@ def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> No
     check = out.with_name(out.stem + ".check.jpg")
     if not force and (taken := [path for path in (out, check) if path.exists()]):
         raise InputError(f"{taken[0]} exists; choose another name, or replace it with --force")
-    if (device := device_of(source)) or is_url(source):
-        frames = _live(device, parameters) if device else iter(Video(source))
-        frame = next(frames)
-        table = locate(parameters.table, frame.size, chain([frame], frames))
-    else:
-        recording = open_frames(Path(source), parameters.replay.topic)
-        table, frame = table_for(recording, parameters.table), next(iter(recording))
+    with frame_saved_if_no_table(out.with_name(out.stem + ".no-table.png")):
+        if (device := device_of(source)) or is_url(source):
+            frames = _live(device, parameters) if device else iter(Video(source))
+            frame = next(frames)
+            searched = takewhile(lambda later: later.time_s < frame.time_s + LIVE_SEARCH_S, frames)
+            table = locate(parameters.table, frame.size, chain([frame], searched))
+        else:
+            recording = open_frames(Path(source), parameters.replay.topic)
+            table, frame = table_for(recording, parameters.table), next(iter(recording))
     picture = frame.to_bgr()
     draw_table(picture, table)
     out.parent.mkdir(parents=True, exist_ok=True)
