@@ -90,6 +90,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         },
         camera={**playback, "camera_info": arguments.camera_info},
         replay={**playback, "recorded_table": not (given.table.file or given.table.corners)},
+        table={"kept": str(scratch / "table.yaml")},
         detector={"wait_for_table": recording is not None},
         scoring={
             "out": str(out),

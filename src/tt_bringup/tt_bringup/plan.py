@@ -19,7 +19,7 @@ from tt_camera.stream import URL_VARIABLE
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_core.files import write_whole
 from tt_core.share import shared
-from tt_sessions.folder import PARAMETERS_FILE, REPORT_FILE, check_free
+from tt_sessions.folder import PARAMETERS_FILE, REPORT_FILE, SESSIONS_FOLDER, check_free, claimed
 from tt_sessions.session import SESSION_FILE, Session
 from tt_viz.report import write_report
 
@@ -90,7 +90,7 @@ class Plan:
     def __init__(self, arguments: Arguments) -> None:
         self.namespace = "/" + arguments.namespace.strip("/")
         name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}{self.namespace.rstrip('/').replace('/', '_')}"
-        self.out = Path(arguments.out or Path("sessions", name)).absolute()
+        self.out = Path(arguments.out or SESSIONS_FOLDER / name).absolute()
         self.status = 0
         self._recorded = kind_of(arguments.source) in ("video", "bag")
         self.ends_by_itself = arguments.headless and (self._recorded or arguments.source == "sim")
@@ -117,8 +117,8 @@ class Plan:
             self._process(node, common, network.environment(node in SOURCES) | secrets.get(node, {}))
             for node in nodes
         ]
-        self.out.mkdir(parents=True, exist_ok=True)
-        write_whole(self.out / PARAMETERS_FILE, parameters.to_ros_yaml())
+        with claimed(self.out):  # from then on, this file keeps other runs out
+            write_whole(self.out / PARAMETERS_FILE, parameters.to_ros_yaml())
 
     def _process(self, node: str, arguments: list[str], environment: dict[str, str]) -> Process:
         if node == "rviz":

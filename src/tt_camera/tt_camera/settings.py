@@ -43,3 +43,7 @@ class TableSettings(Settings):
         default="",
         description="A calibration as JSON. The graph sets it for a recording, which it searches first.",
     )
+    kept: str = Field(
+        default="",
+        description="A file that keeps the table in use across a restart of the node. The graph sets it.",
+    )

@@ -1,6 +1,7 @@
 """The table node: finds the table or is told where it is, publishes it and watches for bumps."""
 
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,10 @@ class TableFinderNode(TableNode):
         self._frames: deque[Frame] = deque(maxlen=PICTURES)
         self._info: Any = None
         self._problem = "looking for the table"
-        if self._settings.known:
+        self._kept = Path(self._settings.kept) if self._settings.kept else None
+        if self._kept and self._kept.exists():
+            self._use(Calibration.load(self._kept))
+        elif self._settings.known:
             self._use(Calibration.model_validate_json(self._settings.known))
         self._info_subscription = self.create_subscription(
             CameraInfo, "camera_info", self._on_info, qos.ANY_PICTURES
@@ -107,6 +111,10 @@ class TableFinderNode(TableNode):
         self._publish(table, "")
 
     def _publish(self, table: Calibration | None, problem: str) -> None:
+        if self._kept and table:
+            table.save(self._kept)
+        elif self._kept:
+            self._kept.unlink(missing_ok=True)
         self._problem = "" if table else problem
         message = convert.table_message(table) if table else Table(problem=problem)
         message.header = convert.header(

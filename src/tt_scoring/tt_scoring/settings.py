@@ -14,5 +14,6 @@ class ScoringSettings(Rules):
         default=False, description="End the graph when the game, the match or the source ends."
     )
     endless: bool = Field(
-        default=False, description="Score every round, as in a recording, instead of one game."
+        default=False,
+        description="Score one game with no end, as in a recording, and run until the source ends.",
     )
