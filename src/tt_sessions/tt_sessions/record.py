@@ -4,7 +4,7 @@ from bisect import insort
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from tt_core.calls import Outcome, PhaseChange, Point, Shot, Void
 
@@ -39,6 +39,8 @@ def played_s(entry: Call | Start) -> float:
 @dataclass(frozen=True)
 class Record:
     """Nothing in it is ever changed or taken out: each call stays as the system made it."""
+
+    __pydantic_config__ = ConfigDict(extra="ignore", allow_inf_nan=False)  # calls are written with `unsure`
 
     play: tuple[Annotated[Shot | Point | Start, Field(union_mode="left_to_right")], ...] = ()
     corrections: tuple[Correction, ...] = ()

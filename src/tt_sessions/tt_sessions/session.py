@@ -1,6 +1,7 @@
 """What `session.json` holds: a record, and the results that follow from it."""
 
 import json
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
@@ -24,10 +25,11 @@ FORMAT_VERSION = 2
 SESSION_FILE = "session.json"
 # Written for other programs to read, and never read back.
 RESULTS = ("shots", "game_starts", "score", "points", "undone_points", "points_after_match", "match", "voids")
+CACHED_LINES = 20_000  # two hours of play: the file is written before each call is announced
 
 
 class TableBounce(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     time_s: float
     x_m: float
@@ -81,17 +83,11 @@ class Session(BaseModel):
         write_whole(folder / SESSION_FILE, self.to_json())
 
     def to_json(self) -> str:
-        """To a tenth of a millimetre or millisecond."""
         about = {name: getattr(self, name) for name in type(self).model_fields if name != "record"}
-        whole = about | {name: getattr(self, name) for name in RESULTS} | {"record": self.record}
-        content = json.loads(
-            to_json(whole, inf_nan_mode="null"), parse_float=lambda text: round(float(text), 4)
+        return (
+            _text(about | {name: getattr(self, name) for name in RESULTS} | {"record": vars(self.record)})
+            + "\n"
         )
-        content["table"] = self.table and self.table.model_dump(mode="json")  # a lens needs every digit
-        for name in ("shots", "points", "undone_points", "points_after_match"):
-            for written, call in zip(content[name], getattr(self, name), strict=True):
-                written["unsure"] = call.unsure
-        return _lines(content) + "\n"
 
     def _derive(self) -> tuple[list[Game], list[Match]]:
         given = self.record, self.rules, self.launcher_side
@@ -155,12 +151,19 @@ class Session(BaseModel):
         return sorted(self.record.voids, key=lambda void: void.time_s)
 
 
-def _lines(content: dict[str, Any]) -> str:
+def _text(value: Any) -> str:
     """JSON with one entry of a list to a line."""
+    if isinstance(value, dict):
+        return "{" + ",\n ".join(f'"{key}": {_text(item)}' for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple) and value:
+        return "[\n  " + ",\n  ".join(map(_line, value)) + "]"
+    if isinstance(value, Calibration):  # a lens needs every digit
+        return json.dumps(value.model_dump(mode="json"))
+    return "[]" if value in ([], ()) else _line(value)
 
-    def text(key: str, value: Any) -> str:
-        if isinstance(value, list) and value:
-            return "[\n  " + ",\n  ".join(json.dumps(item) for item in value) + "]"
-        return _lines(value) if key == "record" else json.dumps(value)
 
-    return "{" + ",\n ".join(f'"{key}": {text(key, value)}' for key, value in content.items()) + "}"
+@lru_cache(CACHED_LINES, typed=True)
+def _line(value: object) -> str:
+    """To a tenth of a millimetre or millisecond."""
+    content = json.loads(to_json(value, inf_nan_mode="null"), parse_float=lambda text: round(float(text), 4))
+    return json.dumps(content | {"unsure": value.unsure} if isinstance(value, Call) else content)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from tt_core.calibration import Calibration
 from tt_core.calls import Point, Shot
@@ -10,6 +10,8 @@ from tt_sessions.record import Call, Correction, Record, Start, played_s
 
 
 class Version1(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     table: Calibration | None = None
     duration_s: float = 0.0
     shots: list[Shot] = []
