@@ -3,6 +3,9 @@
 `ros2 launch tt_bringup table.launch.py --show-args` lists the arguments.
 """
 
+import atexit
+from contextlib import ExitStack
+
 from launch import LaunchContext, LaunchDescription
 from launch.action import Action
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
@@ -17,6 +20,9 @@ def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     plan = Plan(Arguments.read({name: given[name] for name in Arguments.model_fields}))
     running: set[str] = set()
+    terminal = ExitStack()
+    terminal.enter_context(plan.stop_key())
+    atexit.register(terminal.close)
 
     def node(process: Process) -> Node:
         def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:

@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_launcher_driver</exec_depend>

@@ -4,7 +4,6 @@ import json
 import os
 import queue
 import sys
-import time
 import webbrowser
 from collections import deque
 from functools import partial
@@ -13,12 +12,14 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from pydantic import ValidationError
 from sensor_msgs.msg import CompressedImage
 
-from tt_app.commands import Command, Commands
+from tt_app.address import Address
+from tt_app.commands import Commands
 from tt_app.server import PageServer
 from tt_app.settings import ScoreboardSettings
+from tt_app.viewer import Reply
+from tt_core import clock
 from tt_core.ros import call_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_msgs import msg
@@ -28,7 +29,17 @@ from tt_viz.report import session_report
 
 MOST_SHOTS = 200
 PROBLEM_LIFE_S = 4.0
-SHOT_FIELDS = ("outcome", "landing_m", "speed_mps", "spin", "failure", "close_call", "corrected_from")
+SHOT_FIELDS = (
+    "id",
+    "outcome",
+    "unsure",
+    "landing_m",
+    "speed_mps",
+    "spin",
+    "failure",
+    "close_call",
+    "corrected_from",
+)
 
 
 def _plain(message: Any) -> dict[str, Any]:
@@ -42,17 +53,19 @@ class ScoreboardNode(TableNode):
     def __init__(self) -> None:
         super().__init__("scoreboard")
         settings = self.read_settings(ScoreboardSettings)
-        self._state: dict[str, Any] = {"colours": COLOURS, "shots": {}}
+        self._state: dict[str, Any] = {"colours": COLOURS, "shots": {}, "has_launcher": settings.launcher}
         self._bounces: deque[tuple[float, float]] = deque(maxlen=12)
         self._problems: dict[str, tuple[str, float]] = {}
-        self._pressed: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._pressed: queue.SimpleQueue[tuple[Any, Reply]] = queue.SimpleQueue()
         self._wake = self.create_guard_condition(self._carry_out)
-        self._commands = Commands(self, partial(self._set_problem, "page"))
+        self._commands = Commands(self)
         self._pictures: list[Any] = []
         self._shown = ""
+        memory = Path(settings.address_file) if settings.address_file else None
+        restarted = memory is not None and memory.exists()
+        address = Address.take(settings.host, settings.port, memory)
         self._server = PageServer(
-            settings.host,
-            settings.port,
+            address,
             self._on_command,
             lambda: session_report(Session.load(Path(settings.out))),
         )
@@ -72,47 +85,41 @@ class ScoreboardNode(TableNode):
         )
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, qos.EVENTS)
         self.every(0.25, self._tick)
-        print(f"Scoreboard: {self._server.url}", flush=True)
+        print(f"Scoreboard: {address.url}", flush=True)
         # With no screen, Python would start a text browser in this terminal.
-        if settings.open_browser and (
-            sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
-        ):
-            webbrowser.open(self._server.url)
+        screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
+        if settings.open_browser and screen and not restarted:
+            webbrowser.open(address.url)
 
-    def _on_command(self, content: Any) -> None:
-        self._pressed.put(content)
+    def _on_command(self, content: Any, reply: Reply) -> None:
+        self._pressed.put((content, reply))
         self._wake.trigger()
 
     def _carry_out(self) -> None:
         while not self._pressed.empty():
-            try:
-                self._commands.carry_out(
-                    Command.model_validate(self._pressed.get()),
-                    self._state.get("drill", {}).get("drills", []),
-                )
-            except ValidationError:
-                self._set_problem("page", "the page sent something that is not a command")
+            self._commands.carry_out(*self._pressed.get(), self._state.get("drill", {}).get("drills", []))
 
     def _on_latched(self, key: str, message: Any) -> None:
         self._state[key] = _plain(message)
         self._show()
 
     def _on_shot(self, message: msg.Shot) -> None:
-        shot = call_messages.shot_of(message)
-        self._state["shots"][message.index] = {name: getattr(shot, name) for name in SHOT_FIELDS}
-        self._state["shots"].pop(message.index - MOST_SHOTS, None)
+        shot, shots = call_messages.shot_of(message), self._state["shots"]
+        shots[shot.id] = {name: getattr(shot, name) for name in SHOT_FIELDS}
+        shots[shot.id] |= {"index": message.index, "removed": message.removed}
+        if len(shots) > MOST_SHOTS:
+            del shots[min(shots)]
         self._show()
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for status in message.status:
             if status.hardware_id == self.get_namespace():
-                self._set_problem(status.name, "" if status.level == DiagnosticStatus.OK else status.message)
-
-    def _set_problem(self, whose: str, problem: str) -> None:
-        self._problems[whose] = problem, time.monotonic()
+                problem = "" if status.level == DiagnosticStatus.OK else status.message
+                self._problems[status.name] = problem, clock.now_s()
 
     def _tick(self) -> None:
         self._show()
+        self._server.show("beat", json.dumps({"beat_s": clock.now_s()}))
         if self._server.watched and not self._pictures:
             self._pictures = [
                 self.create_subscription(
@@ -135,9 +142,9 @@ class ScoreboardNode(TableNode):
         problems = [
             text
             for text, since_s in self._problems.values()
-            if text and time.monotonic() - since_s < PROBLEM_LIFE_S
+            if text and clock.now_s() - since_s < PROBLEM_LIFE_S
         ]
-        text = json.dumps({**self._state, "problems": problems, "bounces": list(self._bounces)})
+        text = json.dumps({"state": {**self._state, "problems": problems, "bounces": list(self._bounces)}})
         if text != self._shown:
             self._shown = text
             self._server.show("state", text)

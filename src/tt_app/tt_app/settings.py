@@ -15,4 +15,11 @@ class ScoreboardSettings(Settings):
         default=8080, ge=0, le=65535, description="The first port tried; the next free one is taken."
     )
     open_browser: bool = Field(default=False, description="Open the page once it is served.")
+    launcher: bool = Field(
+        default=False, description="The table has a launcher, so the page shows its stop. The graph sets it."
+    )
+    address_file: str = Field(
+        default="",
+        description="Keeps the port and the token for a restart. The graph picks a private, temporary one.",
+    )
     out: str = Field(default="", description="The session's folder, for the report.")

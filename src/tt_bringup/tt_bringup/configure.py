@@ -103,12 +103,18 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
             "feeds": rules.rounds * rules.feeds_per_round,
             "autostart": simulated,
             "exit_on_failure": simulated and arguments.headless,
+            "page_quiet_s": 0 if simulated else None,
             "aimed": simulated and not given.sim.hidden_aim,
             "aim_file": "" if simulated else given.drill.aim_file or str(aim_file),
             "seed": given.drill.seed or (given.sim.seed if simulated else 0),
         },
         recorder={"out": str(out)},
-        scoreboard={"out": str(out), "open_browser": not arguments.headless},
+        scoreboard={
+            "out": str(out),
+            "open_browser": not arguments.headless,
+            "launcher": driver != "none",
+            "address_file": str(scratch / "page"),
+        },
     )
     if unknown := set(arguments.nodes) - set(nodes):
         raise InputError(f"this graph has no node {min(unknown)!r}; it has {', '.join(nodes)}")

@@ -6,6 +6,7 @@ import signal
 import sys
 import tempfile
 from collections import Counter
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -19,6 +20,7 @@ from tt_camera.stream import URL_VARIABLE
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_core.files import write_whole
 from tt_core.share import shared
+from tt_launcher_driver.stop_key import space_bar, stop_file
 from tt_sessions.folder import PARAMETERS_FILE, REPORT_FILE, SESSIONS_FOLDER, check_free, claimed
 from tt_sessions.session import SESSION_FILE, Session
 from tt_viz.report import write_report
@@ -104,6 +106,8 @@ class Plan:
             raise InputError(
                 f"a table is already running in the namespace {self.namespace}: give this one another"
             )
+        if {"launcher", "scoring"} <= set(nodes):  # a new session, not a part of one that is starting again
+            stop_file(self.namespace).unlink(missing_ok=True)
         private = scratch / PARAMETERS_FILE
         private.write_text(parameters.to_ros_yaml(), "utf-8")
         common = ["--ros-args", "--params-file", str(private), "-r", f"__ns:={self.namespace}"]
@@ -125,6 +129,11 @@ class Plan:
             shown = ["-d", str(shared("tt_bringup/config/table.rviz")), *arguments]
             return Process(node, "rviz2", "rviz2", None, shown, environment)
         return Process(node, NODES[node].partition(".")[0], node, NODES[node], arguments, environment)
+
+    def stop_key(self) -> AbstractContextManager[None]:
+        """While this is entered, the terminal's space bar stops the launcher, if its node runs here."""
+        here = any(process.name == "launcher" for process in self.processes)
+        return space_bar(stop_file(self.namespace)) if here else nullcontext()
 
     def after_exit(self, process: Process, status: int) -> Literal["restart", "stop", "carry on"]:
         """What to do when a node ends while the graph is running."""

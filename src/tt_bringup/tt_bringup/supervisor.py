@@ -1,21 +1,15 @@
 """Starts a plan's processes where `ros2 launch` is not installed, and sees them all ended."""
 
 import os
-import select
 import signal
 import subprocess
 import sys
-import termios
 import time
-import tty
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 
 from tt_bringup.plan import NODE_DIED_STATUS, Plan, Process
 from tt_core.errors import INPUT_ERROR_STATUS
 
 GRACE_S = 8.0
-STOP_KEY = b" "
 
 
 def _start(process: Process) -> subprocess.Popen[bytes]:
@@ -25,33 +19,16 @@ def _start(process: Process) -> subprocess.Popen[bytes]:
     )
 
 
-@contextmanager
-def _keys(wanted: bool) -> Iterator[list[int]]:
-    """The terminal, set to deliver each key at once, if this program has one to itself."""
-    if not (wanted and os.isatty(0) and os.tcgetpgrp(0) == os.getpgrp()):
-        yield []
-        return
-    before = termios.tcgetattr(0)
-    tty.setcbreak(0)
-    print("The space bar is the emergency stop.", flush=True)
-    try:
-        yield [0]
-    finally:
-        with suppress(termios.error):  # the terminal may have been closed
-            termios.tcsetattr(0, termios.TCSADRAIN, before)
-
-
 def supervise(plan: Plan) -> int:
     """Returns the exit status."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda received, _: signals.append(received))
     running = {process.name: _start(process) for process in plan.processes}
     try:
-        with _keys("launcher" in running) as terminal:
+        with plan.stop_key():
             while not signals and _tend(plan, running, signals):
-                if select.select(terminal, [], [], 0.05)[0] and STOP_KEY in os.read(0, 64):
-                    running["launcher"].send_signal(signal.SIGUSR1)
+                time.sleep(0.05)
     finally:
         _end(plan, running)
     plan.finish()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,8 +14,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from playwright.sync_api import expect, sync_playwright
 
 NUMBERS = count(1)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
 
 
 def eventually(condition, timeout_s=60):
@@ -129,6 +132,19 @@ def graph(tmp_path):
 def recorded(tmp_path_factory):
     pytest.importorskip("rclpy")
     return Graph(tmp_path_factory.mktemp("recorded"), rounds=2, record=True, player="=1+1").wait()
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        page, faults = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        yield page
+        assert not faults
 
 
 @pytest.fixture

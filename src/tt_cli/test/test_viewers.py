@@ -2,31 +2,16 @@
 
 import asyncio
 import json
-import shutil
 import urllib.error
 import urllib.request
 
 import aiohttp
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tt_app import address
 from tt_app.server import PageServer
 
 NAME = "<script>alert(1)</script>"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        page, faults = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        yield page
-        assert not faults
 
 
 def test_a_game_is_played_stopped_and_corrected_from_the_page(graph, page, eventually):
@@ -39,24 +24,32 @@ def test_a_game_is_played_stopped_and_corrected_from_the_page(graph, page, event
     expect(page.locator("#detail")).to_contain_text("km/h")
     assert page.locator("#camera").evaluate("picture => picture.src")
 
-    page.click("#correct")
-    page.click("#correction button[value=out]")
-    page.reload()
-    expect(page.locator("#points1")).to_have_text("1")
-    expect(page.locator("#detail")).to_contain_text("corrected")
-    assert [table.session["shots"][3][key] for key in ("outcome", "corrected_from")] == ["out", "valid"]
+    expect(page.locator("#status")).to_have_text("4 of 4 valid")
+    expect(page.locator("#round")).to_have_text(f"{NAME} wins")
 
-    page.select_option("#drills", "forehand")
+    def correct(call, verdict):
+        page.click("#correct")
+        page.get_by_label(call).click()
+        page.click(f"#correction button[value={verdict}]")
+
+    correct("Shot 4:", "out")
+    page.reload()
+    expect(page.locator("#round")).to_have_text("Machine wins")
+    expect(page.locator("#detail")).to_contain_text("corrected")
+    expect(page.locator("#status")).to_have_text("3 of 4 valid")
+    assert [table.session["shots"][3][key] for key in ("outcome", "corrected_from")] == ["out", "valid"]
+    correct("Shot 2:", "remove")
+    expect(page.locator("#status")).to_have_text("2 of 3 valid")
+    correct("Removed:", "valid")
+    expect(page.locator("#status")).to_have_text("3 of 4 valid")
+
+    page.select_option("#drills", "falkenberg")
     page.click("#start")
-    expect(page.locator("#points1")).to_have_text("0")
+    expect(page.locator("#round")).to_have_text("Round 1 of 9")
     page.click("#pause")
     expect(page.locator("#status")).to_contain_text("paused")
     page.click("#stop")
     expect(page.locator("#status")).to_contain_text("was stopped")
-    page.click("#start")
-    page.keyboard.press("Space")
-    expect(page.locator("#emergency")).to_have_text("Release the stop")
-    expect(page.locator("#start")).to_be_disabled()
 
     before = table.session["table"]["corners"]
     page.click("#edit-table")
@@ -71,8 +64,8 @@ def test_a_game_is_played_stopped_and_corrected_from_the_page(graph, page, event
 
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.goto(f"{table.url}report")
-    expect(page.locator("h1")).to_have_text(NAME)
+    page.click("#show-report")
+    expect(page.frame_locator("#report-page").locator("h1")).to_have_text(NAME)
 
 
 def test_a_match_shows_the_server_and_undoes_a_point(graph, page):
@@ -86,6 +79,13 @@ def test_a_match_shows_the_server_and_undoes_a_point(graph, page):
     expect(page.locator(".points", has_text="0")).to_have_count(2)
     page.click("#award1")
     expect(page.locator("#points1")).to_have_text("1")
+    expect(page.locator(".serving")).to_have_text("Left")
+    page.click("#correct")
+    page.click("#correction >> text=Point to Left")
+    expect(page.locator("#points0")).to_have_text("1")
+    page.click("#new-game")
+    page.click("#abandon button[value=new]")
+    expect(page.locator(".points", has_text="0")).to_have_count(2)
     table.signal("tt_sim.node", 18)
 
 
@@ -96,13 +96,21 @@ def status(url, **headers):
         return error.code
 
 
-def test_other_origins_and_names_are_refused_and_a_token_is_enforced():
-    server = PageServer("127.0.0.1", 0, print, str)
-    assert status(server.url) == 200
-    assert status(f"{server.url}live", Origin="http://other.example") == 403
-    assert status(server.url, Host="other.example") == 403
-    server.token = "secret"  # as on any address but loopback, on which a test may not listen
-    assert [status(server.url + query) for query in ("", "?token=wrong", "?token=secret")] == [403, 403, 200]
+def test_other_origins_and_names_are_refused():
+    where = address.Address.take("127.0.0.1", 0)
+    PageServer(where, print, str)
+    assert status(where.url) == 200
+    assert status(f"{where.url}live", Origin="http://other.example") == 403
+    assert status(where.url, Host="other.example") == 403
+
+
+def test_a_token_is_enforced_and_outlives_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr(address, "is_loopback", lambda _: False)  # a test may listen nowhere else
+    first = address.Address.take("127.0.0.1", 0, tmp_path / "address")
+    url, bare = first.url, first.url.partition("?")[0]
+    first.listener.close()
+    PageServer(address.Address.take("127.0.0.1", 0, tmp_path / "address"), print, str)
+    assert [status(one) for one in (bare, f"{bare}?token=wrong", url)] == [403, 403, 200]
 
 
 def test_a_foxglove_client_gets_live_markers(graph, eventually):

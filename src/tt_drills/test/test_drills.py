@@ -4,6 +4,8 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tt_core.calls import Shot
 from tt_core.errors import InputError
@@ -135,11 +137,35 @@ def test_an_unreachable_feed_is_refused():
     assert "feed 2 is out of" in DrillRun(drill, 4, Aim(), True, False, np.random.default_rng(0)).ending[1]
 
 
-def test_returns_in_the_target_zone_are_counted():
+def test_the_result_follows_corrections_and_removals():
     run = DrillRun(shipped("target"), 2, Aim(), True, False, np.random.default_rng(0))
-    for landing_m in ((1.1, 0.5), (1.1, -0.5)):
-        run.called(Shot(1, 0.0, "valid", landing_m))
+    run.called(Shot(1, 1.0, "miss", id=1))
+    run.removed(1)
+    run.called(Shot(1, 2.0, "valid", (1.1, 0.5), id=2))
+    run.called(Shot(1, 2.0, "valid", (1.1, 0.5), id=2))  # as a restarted scoring repeats it
+    assert run.ending is None
+    run.called(Shot(1, 3.0, "valid", (1.1, -0.5), id=3))
     assert run.ending == (True, "2 of 2 valid, 1 on target")
+    run.called(Shot(1, 2.0, "out", corrected_from="valid", id=2))
+    run.called(Shot(1, 4.0, "valid", id=4))  # of the next game
+    assert run.summary == "1 of 2 valid, 0 on target"
+
+
+def test_aiming_is_paused_once_its_ball_is_down_and_can_be_resumed():
+    run = DrillRun(shipped("game"), 4, Aim(), False, False, np.random.default_rng(0))
+    assert run.next_throw(0.0)
+    run.paused = True
+    run.threw("thrown", 0.6)
+    assert (run.next_throw(1.0), run.phase) == (None, "aiming")
+    assert (run.next_throw(9.0), run.phase) == (None, "paused")
+    run.paused = False
+    assert run.next_throw(9.1)
+    assert run.phase == "aiming"
+
+
+@given(st.floats(-1.37, -0.05), st.floats(-0.76, 0.76), st.floats(2, 25), st.floats(-500, 500))
+def test_the_launcher_accepts_the_setting_for_any_feed(x_m, y_m, speed_mps, spin_rad_s):
+    assert not Aim().solve((x_m, y_m), speed_mps, spin_rad_s)[0].fault()
 
 
 @pytest.mark.parametrize(

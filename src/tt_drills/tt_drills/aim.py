@@ -16,7 +16,7 @@ from tt_core.events import Flight
 from tt_core.files import read_model, write_model
 from tt_core.physics import DRAG_PER_M, fly_to_plane, spin_vector
 from tt_core.table import BALL_RADIUS_M, NET_HEIGHT_M, Floats
-from tt_launcher_driver.driver import Setting
+from tt_launcher_driver.driver import LEAST_WHEELS, Setting
 
 # name: (a standard launcher's value, how far others differ, its wander a ball, between sessions)
 UNKNOWNS = {
@@ -36,6 +36,7 @@ UNKNOWNS = {
 STANDARD, SPREAD, WANDER, OVERNIGHT = np.array(list(UNKNOWNS.values())).T
 NET_MARGIN_M = 0.035
 SLOWEST_WHEEL = 0.03
+SLOWEST_MEAN = LEAST_WHEELS / 2 + 0.01  # of the two wheels, clear of what the launcher refuses
 REACHED_M = 0.04
 
 
@@ -100,7 +101,7 @@ class Aim:
             return [y_m - place_m[1], 2 * (z_m - BALL_RADIUS_M), 2 * too_low, 0.03 * (controls[0] - usual)]
 
         start = [min(max(usual, 0.1), 0.9), 0.0, 0.0]
-        best = least_squares(errors, start, bounds=([SLOWEST_WHEEL, -1, -1], [1, 1, 1]), ftol=1e-4)
+        best = least_squares(errors, start, bounds=([SLOWEST_MEAN, -1, -1], [1, 1, 1]), ftol=1e-4)
         near_speed = abs(best.x[0] - usual) * speed_gain < 0.35 * speed_mps
         return setting(best.x), bool(np.abs(best.fun[:3]).max() < REACHED_M and near_speed)
 

@@ -1,11 +1,15 @@
-"""The drill node's end of the launcher node's services and state."""
+"""The drill node's end of the launcher node's services and state. No wait for an answer is endless."""
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from std_srvs.srv import Trigger
 
+from tt_core import clock
 from tt_core.ros import qos
 from tt_core.ros.node import TableNode
 from tt_launcher_driver.driver import Setting
@@ -13,16 +17,29 @@ from tt_launcher_driver.launcher import Throw as Result
 from tt_msgs.msg import LauncherState
 from tt_msgs.srv import Throw
 
+SILENT_S = 2.0
 ARMING_S = 5.0
+THROW_S = 20.0  # longer than the drivers' own time-outs
+
+
+@dataclass
+class Arming:
+    """One use of the launcher, from a start or a resume until the next pause or end."""
+
+    wanted_s: float
+    asked: bool = False
+    granted: bool = False
+    refusal: str = ""
 
 
 class LauncherLink:
     def __init__(self, node: TableNode, on_result: Callable[[Result], None]) -> None:
-        self._node, self._on_result = node, on_result
-        self._latest = LauncherState(state="disconnected")
+        self._on_result = on_result
+        self._latest, self._heard_s = LauncherState(), -math.inf
+        self._arming: Arming | None = None
+        self._disarming: Any = None  # the future of the last request
         self._throw_id: int | None = None
-        self._asked_s: float | None = None
-        self._was_armed = False
+        self._thrown_s = 0.0
         self._arm, self._disarm = (
             node.create_client(Trigger, f"launcher/{name}") for name in ("arm", "disarm")
         )
@@ -30,55 +47,72 @@ class LauncherLink:
         node.create_subscription(LauncherState, "launcher/state", self._on_state, qos.LATCHED)
 
     @property
-    def armed(self) -> bool:
-        return self._asked_s is not None and bool(self._latest.state == "armed")
+    def ready(self) -> bool:
+        """For the next ball."""
+        return bool(self._arming and self._arming.granted and self._throw_id is None and not self.failure())
 
     @property
-    def busy(self) -> bool:
-        return self._throw_id is not None
+    def stopped(self) -> bool:
+        return bool(self._latest.state == "stopped")
 
     def obstacle(self) -> str:
-        """Why the launcher cannot be used, or has stopped since it was armed; empty if all is well."""
-        state, reason = self._latest.state, self._latest.reason
-        if not (self._arm.service_is_ready() and self._throw.service_is_ready()):
+        """What keeps the launcher from being armed, for as long as it does."""
+        services = self._arm, self._disarm, self._throw
+        if clock.now_s() - self._heard_s > SILENT_S or not all(one.service_is_ready() for one in services):
             return "the launcher's node is not running"
-        if state == "stopped":
-            return "the emergency stop is on"
-        if state == "disconnected":
-            return str(reason or "the launcher is not connected")
-        if (
-            self._asked_s is not None
-            and state != "armed"
-            and (self._was_armed or time.monotonic() - self._asked_s > ARMING_S)
-        ):
-            return str(reason or "the launcher was disarmed")
+        if self._latest.state in ("stopped", "disconnected"):
+            return str(self._latest.reason or "the launcher is not connected")
         return ""
 
+    def failure(self) -> str:
+        """Why the launcher that was wanted is not armed, or does not throw."""
+        if (arming := self._arming) is None:
+            return ""
+        if not arming.granted:
+            late = clock.now_s() - arming.wanted_s > ARMING_S
+            return arming.refusal or ("the launcher did not arm" if late else "")
+        if self._latest.state != "armed":
+            return str(self._latest.reason or "the launcher was disarmed")
+        lost = self._throw_id is not None and clock.now_s() - self._thrown_s > THROW_S
+        return "the launcher did not answer" if lost else ""
+
     def arm(self) -> None:
-        if self._asked_s is None and self._latest.state == "disarmed":
-            self._asked_s = time.monotonic()
-            self._arm.call_async(Trigger.Request())
+        """Call again and again. It asks only once, so it cannot undo a stop."""
+        if self._arming is None:
+            self._arming = Arming(clock.now_s())
+            if self._latest.state == "armed":  # by a drill node that has died since
+                self._disarming = self._disarm.call_async(Trigger.Request())
+        settled = self._disarming is None or self._disarming.done()
+        if settled and not self._arming.asked and self._latest.state == "disarmed":
+            self._arming.asked = True
+            self._arm.call_async(Trigger.Request()).add_done_callback(partial(self._on_armed, self._arming))
 
     def disarm(self) -> None:
-        if self._asked_s is not None:
-            self._disarm.call_async(Trigger.Request())
-        self._asked_s, self._was_armed = None, False
+        if self._arming:
+            asked, self._arming = self._arming.asked, None
+            self._disarming = self._disarm.call_async(Trigger.Request()) if asked else None
 
     def throw(self, setting: Setting) -> None:
-        self._throw_id = time.time_ns()
+        self._throw_id, self._thrown_s = time.time_ns(), clock.now_s()
         values = {name: float(value) for name, value in vars(setting).items()}
-        self._throw.call_async(Throw.Request(id=self._throw_id, **values)).add_done_callback(self._on_reply)
+        reply = self._throw.call_async(Throw.Request(id=self._throw_id, **values))
+        reply.add_done_callback(partial(self._on_throw_reply, self._throw_id))
 
-    def forget_throw(self) -> None:
-        self._throw_id = None
+    def start_afresh(self) -> None:
+        """Wait no longer for answers that an earlier drill was owed."""
+        self._throw_id = self._disarming = None
 
-    def _on_reply(self, future: Any) -> None:
-        if not future.result().accepted:
+    def _on_armed(self, arming: Arming, future: Any) -> None:
+        arming.refusal = "" if future.result().success else future.result().message
+
+    def _on_throw_reply(self, throw_id: int, future: Any) -> None:
+        if throw_id == self._throw_id and not future.result().accepted:
             self._answer("refused")
 
     def _on_state(self, message: Any) -> None:
-        self._latest = message
-        self._was_armed |= self.armed
+        self._latest, self._heard_s = message, clock.now_s()
+        if self._arming and self._arming.asked and message.state == "armed":
+            self._arming.granted = True
         if message.throw_id == self._throw_id:
             self._answer(message.throw_result)
 

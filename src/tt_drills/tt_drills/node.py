@@ -1,6 +1,6 @@
 """The drill node: runs a drill as the action `drill/run`, paced by frame stamps."""
 
-import time
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +8,29 @@ import numpy as np
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
+from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
+from tt_core import clock
 from tt_core.errors import InputError
 from tt_core.ros import call_messages, convert, qos
 from tt_core.ros.node import TableNode, run_node
+from tt_core.stamps import seconds
 from tt_drills.aim import Aim
 from tt_drills.drills import drill_files, load_drill
 from tt_drills.link import LauncherLink
 from tt_drills.run import DrillRun
 from tt_drills.settings import DrillSettings
-from tt_launcher_driver.launcher import Throw
+from tt_launcher_driver.launcher import SUSPENDED, Throw
 from tt_msgs.action import RunDrill
 from tt_msgs.msg import DrillState, Score, Shot, TrajectoryArray
+from tt_msgs.srv import Resume
 
 AIM = "aim"
 STOPPED = "the drill was stopped"
+PAGE_GONE = "the page that started the drill went away"
 STALE_S = 1.0
+SUSPENSION_S = 2.0
 
 
 class DrillNode(TableNode):
@@ -41,18 +47,24 @@ class DrillNode(TableNode):
         self._aim.solve((-0.8, 0.0), 6.0, 0.0)  # loads the kernels before a ball has to wait for them
         self._rng = np.random.default_rng(settings.seed or None)
         self._run: DrillRun | None = None
+        self._finished: DrillRun | None = None  # whose result is shown, and still follows corrections
         self._goal: Any = None
         self._over: Future = Future()
-        self._now_s = self._started_s = self._heard_s = 0.0
+        self._now_s = self._started_s = 0.0
+        self._heard_s = -math.inf
+        self._page, self._page_heard_s = "", 0.0  # the one that last started or resumed the drill
+        self._suspensions = clock.Suspensions(SUSPENSION_S)
         self._name = self._message = ""
         self._autostart = settings.autostart
-        self._played: int | None = None
-        self._next_shot = 0  # a lower index is a correction
+        self._score: Score | None = None
+        self._shots: dict[int, Shot] = {}  # by id, as the scoring last sent them
         self._link = LauncherLink(self, self._on_throw_result)
         self._publisher = self.create_publisher(DrillState, "drill/state", qos.LATCHED)
         self.create_subscription(TrajectoryArray, "trajectories", self._on_trajectories, qos.EVENTS)
-        self.create_subscription(Shot, "shots", self._on_shot, qos.EVENTS)
+        self.create_subscription(Shot, "shots", self._on_shot, qos.WHOLE_JOURNAL)
         self.create_subscription(Score, "score", self._on_score, qos.LATCHED)
+        self.create_subscription(String, "drill/pages", self._on_page, qos.EVENTS)
+        self.create_service(Resume, "drill/resume", self._on_resume)
         self.create_service(SetBool, "drill/pause", self._on_pause)
         self.create_service(Trigger, "drill/stop", self._on_stop)
         self._server = ActionServer(
@@ -73,9 +85,12 @@ class DrillNode(TableNode):
         try:
             run = self._start(goal.request.drill or self._settings.drill)
         except InputError as error:
-            self._message = str(error)
+            if not (self._run or self._obstacle()):  # which the state already shows
+                self._message, self._finished = str(error), None
             goal.abort()
-            return RunDrill.Result(message=self._message)
+            return RunDrill.Result(message=str(error))
+        self._attend(goal.request.page)
+        self._publish()
         self._goal, self._over = goal, Future(executor=self.executor)
         await self._over
         success, message = run.ending or (False, "")
@@ -85,33 +100,41 @@ class DrillNode(TableNode):
         )
 
     def _obstacle(self) -> str:
-        blind = time.monotonic() - self._heard_s > STALE_S
+        """What keeps a drill from running, for as long as it does."""
+        if self._suspensions.just_woke():
+            return SUSPENDED
+        blind = clock.now_s() - self._heard_s > STALE_S
         return self._link.obstacle() or ("the camera does not see the table" if blind else "")
 
-    def _start(self, name: str, played: int = 0) -> DrillRun:
+    def _start(self, name: str, count: int = 0) -> DrillRun:
         if obstacle := "a drill is already running" if self._run else self._obstacle():
             raise InputError(obstacle)
         drill = None if name == AIM else load_drill(name, self._files)
         aim, aimed = (self._aim, self._aimed) if drill else (Aim(), False)
-        count = (
-            drill.count
-            if drill and drill.count and not self._settings.exit_on_failure
-            else self._settings.feeds
-        )
+        count = count or (drill and drill.count) or self._settings.feeds
         self._run = DrillRun(drill, count, aim, aimed, self._settings.left_handed, self._rng)
-        self._run.shots = played
         self._name, self._message, self._started_s, self._autostart = name, "", self._now_s, False
-        self._link.forget_throw()
-        self._publish()
+        self._suspensions = clock.Suspensions(SUSPENSION_S)  # checking a long drill's reach was not one
+        self._link.start_afresh()
         return self._run
 
+    def _start_by_itself(self, score: Score) -> None:
+        """After a restart, the game that the scoring has in hand goes on."""
+        if not score.call_ids:
+            self._start(self._settings.drill)
+        elif first := self._shots.get(score.call_ids[0]):
+            self._start(self._settings.drill, score.game_length)
+            self._started_s = seconds(first.feed_time)
+            for message in self._shots.values():
+                self._on_shot(message)
+
     def _on_trajectories(self, message: TrajectoryArray) -> None:
-        self._now_s, self._heard_s = message.time_s, time.monotonic()
+        self._now_s, self._heard_s = message.time_s, clock.now_s()
         if run := self._run:
             for flight in convert.progress_of(message).flights:
                 run.saw(flight)
             phase = run.phase
-            if self._link.armed and not self._link.busy and (setting := run.next_throw(self._now_s)):
+            if self._link.ready and (setting := run.next_throw(self._now_s)):
                 self._link.throw(setting)
             if run.phase != phase and not run.ending:
                 self._publish()
@@ -121,18 +144,35 @@ class DrillNode(TableNode):
             self._run.threw(result, self._now_s)
 
     def _on_shot(self, message: Shot) -> None:
-        shot = call_messages.shot_of(message)
-        if self._run and message.index >= self._next_shot and (shot.feed_time_s or 0) > self._started_s:
-            self._run.called(shot)
-        self._next_shot = max(self._next_shot, message.index + 1)
+        self._shots[message.id] = message
+        if (run := self._run or self._finished) and seconds(message.feed_time) >= self._started_s:
+            run.removed(message.id) if message.removed else run.called(call_messages.shot_of(message))
 
     def _on_score(self, message: Score) -> None:
-        self._played = message.game_shots
+        self._score = message
+
+    def _attend(self, page: str) -> None:
+        self._page, self._page_heard_s = page if self._settings.page_quiet_s else "", clock.now_s()
+
+    def _on_page(self, message: String) -> None:
+        if message.data == self._page:
+            self._page_heard_s = clock.now_s()
 
     def _on_pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        if self._run:
-            self._run.paused, response.success = request.data, True
+        return self._set_paused(request.data, "", response)
+
+    def _on_resume(self, request: Resume.Request, response: Resume.Response) -> Resume.Response:
+        return self._set_paused(False, request.page, response)
+
+    def _set_paused(self, paused: bool, page: str, response: Any) -> Any:
+        if self._run is None:
+            response.message = "no drill is running"
+            return response
+        if paused != self._run.paused:
+            self._run.paused, self._message = paused, ""
+            self._attend(page)
             self._tick()
+        response.success = True
         return response
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -144,37 +184,56 @@ class DrillNode(TableNode):
         return response
 
     def _tick(self) -> None:
-        if self._autostart and self._played is not None and not self._obstacle():
-            self._start(self._settings.drill, self._played)
+        if self._autostart and self._link.stopped:
+            self._autostart = False
+            self._give_up(self._obstacle())
+        if self._autostart and (score := self._score) and not self._obstacle():
+            self._start_by_itself(score)
         if run := self._run:
-            if self._goal and self._goal.is_cancel_requested:
-                run.ending = False, STOPPED
-            elif obstacle := self._link.obstacle():
-                run.ending = run.ending or (False, obstacle)
-            if run.ending:
-                self._end(run, *run.ending)
-            else:
-                self._link.disarm() if run.paused else self._link.arm()
-                if self._goal:
-                    self._goal.publish_feedback(
-                        RunDrill.Feedback(phase=run.phase, shots=run.shots, count=run.count, valid=run.valid)
-                    )
+            self._tend(run)
         self._publish()
 
-    def _end(self, run: DrillRun, success: bool, message: str) -> None:
-        interrupted = bool(self._link.obstacle()) and "emergency" not in message
+    def _tend(self, run: DrillRun) -> None:
+        if self._goal and self._goal.is_cancel_requested:
+            run.ending = False, STOPPED
+        # A camera that pauses is left to the launcher, which gives it longer than a start does.
+        suspended = SUSPENDED if self._suspensions.just_woke() else ""
+        trouble = "" if run.ending else suspended or self._link.obstacle() or self._link.failure()
+        if trouble:
+            run.ending = False, trouble
+        if run.ending:
+            self._end(run, *run.ending, interrupted=bool(trouble))
+            return
+        if self._page and clock.now_s() - self._page_heard_s > self._settings.page_quiet_s:
+            run.paused, self._page, self._message = True, "", PAGE_GONE
+            print(f"Drill paused: {PAGE_GONE}", flush=True)
+        self._link.disarm() if run.paused else self._link.arm()
+        if self._goal:
+            self._goal.publish_feedback(
+                RunDrill.Feedback(phase=run.phase, shots=run.shots, count=run.count, valid=run.valid)
+            )
+
+    def _end(self, run: DrillRun, success: bool, message: str, interrupted: bool) -> None:
         self._link.disarm()
         if run.aimed:
             self._aim, self._aimed = run.aim, True
             self._save_aim()
-        self._run, self._message = None, message
+        # An obstacle is shown while it lasts, and must not be named once it has gone.
+        lasting = interrupted and self._obstacle() not in ("", SUSPENDED)
+        self._run, self._message = None, STOPPED if lasting else message
+        self._finished = run if success and run.drill else None
+        self._attend("")
         print(f"Drill {'finished' if success else 'stopped'}: {message}", flush=True)
         if self._goal:
             self._goal = None
             self._over.set_result(None)
-        elif interrupted:  # only the simulator starts by itself, so only there is this safe
+        elif interrupted and not self._link.stopped:  # safe, since only the simulator starts by itself
             self._autostart = self._settings.autostart
-        elif not success and self._settings.exit_on_failure:
+        elif not success:
+            self._give_up(message)
+
+    def _give_up(self, message: str) -> None:
+        if self._settings.exit_on_failure:
             raise InputError(message)
 
     def _save_aim(self) -> None:
@@ -182,20 +241,22 @@ class DrillNode(TableNode):
             self._aim.save(self._aim_file)
 
     def _publish(self) -> None:
-        run = self._run
-        state = DrillState(
-            header=convert.header(self._now_s), phase="idle", drill=self._name, message=self._message
-        )
+        run, score = self._run, self._score
+        state = DrillState(header=convert.header(self._now_s), phase="idle", drill=self._name)
+        ending = self._finished.summary if self._finished else self._message
+        state.message = self._message if run else self._obstacle() or ending
         state.drills, state.titles = list(self._titles), list(self._titles.values())
         if run:
             state.phase, state.shots, state.count = run.phase, run.shots, run.count
+            state.paused = run.paused
             if target := run.drill and run.drill.target:
                 state.target_m = convert.floats(
                     [*target.place_m(1, self._settings.left_handed), target.radius_m]
                 )
-        elif self._autostart and self._played:
-            state.phase = "paused"  # the same game goes on
-        if self._played is not None or not self._autostart:
+        elif self._autostart and score and score.call_ids and not score.over:
+            state.phase, state.paused = "paused", True  # the same game goes on
+            state.shots, state.count = score.game_shots, score.game_length
+        if score or not self._autostart:
             self._publisher.publish(state)
 
 

@@ -74,16 +74,36 @@ class DrillRun:
         self.misses_m: list[float] = []  # how far each feed landed from its target
         self.last_target_m = (0.0, 0.0)
         self.paused = False
-        self.shots = self.valid = self.on_target = 0
+        self._calls: dict[int, Shot] = {}  # the scoring's latest word on each shot, by id
         self.ending: tuple[bool, str] | None = None  # whether it succeeded, and in what words
         if aimed:
             self._check_reach()
 
     @property
     def phase(self) -> Phase:
-        return (
-            "idle" if self.ending else "aiming" if not self.aimed else "paused" if self.paused else "running"
-        )
+        if self.ending:
+            return "idle"
+        if self.aimed:
+            return "paused" if self.paused else "running"
+        # The scoring passes over a ball only if the phase was `aiming` when it was fed.
+        return "paused" if self.paused and not self._balls else "aiming"
+
+    @property
+    def shots(self) -> int:
+        return min(len(self._calls), self.count)
+
+    @property
+    def valid(self) -> int:
+        return sum(shot.outcome == "valid" for shot in self._game())
+
+    @property
+    def on_target(self) -> int:
+        return sum(self._is_on_target(shot) for shot in self._game())
+
+    @property
+    def summary(self) -> str:
+        targeted = bool(self.drill and self.drill.target)
+        return f"{self.valid} of {self.shots} valid" + f", {self.on_target} on target" * targeted
 
     def next_throw(self, now_s: float) -> Setting | None:
         self._expire(now_s)
@@ -111,6 +131,7 @@ class DrillRun:
                 self._failed(ball, "empty")
             elif result == "refused":
                 self._forget(ball)
+                self._aiming_balls -= ball.feed is None
 
     def saw(self, flight: Flight) -> None:
         if (
@@ -136,29 +157,34 @@ class DrillRun:
             self._balls.remove(ball)
 
     def called(self, shot: Shot) -> None:
+        """A new call or a changed one, also after the end."""
+        if self.drill is None or self._coach is None or not self.aimed:
+            return
         fed_s = shot.feed_time_s or 0.0
         ball = next(
             (b for b in self._balls if b.feed is not None and b.asked_s - 0.2 < fed_s < b.left_s + 0.3), None
         )
-        if self.ending or self.drill is None or self._coach is None or not self.aimed:
-            return
-        target, valid = self.drill.target, shot.outcome == "valid"
-        hit = bool(
-            valid
-            and target
-            and shot.landing_m
-            and math.dist(shot.landing_m, target.place_m(1, self._left_handed)) <= target.radius_m
-        )
-        if ball and ball.feed is not None:
+        if ball and ball.feed is not None and shot.id not in self._calls:
             self._balls.remove(ball)
             self._failures = 0
-            self._coach.note(ball.feed, hit if target else valid)
-        self.shots, self.valid, self.on_target = self.shots + 1, self.valid + valid, self.on_target + hit
-        if self.shots >= self.count:
-            self.ending = (
-                True,
-                f"{self.valid} of {self.shots} valid" + f", {self.on_target} on target" * bool(target),
-            )
+            success = self._is_on_target(shot) if self.drill.target else shot.outcome == "valid"
+            self._coach.note(ball.feed, success)
+        self._calls[shot.id] = shot
+        if self.shots == self.count and not self.ending:
+            self.ending = True, self.summary
+
+    def removed(self, call_id: int) -> None:
+        self._calls.pop(call_id, None)
+
+    def _game(self) -> list[Shot]:
+        """Any shots beyond the count belong to the next game."""
+        return sorted(self._calls.values(), key=lambda shot: shot.feed_time_s or 0.0)[: self.count]
+
+    def _is_on_target(self, shot: Shot) -> bool:
+        target = self.drill and self.drill.target
+        if not (target and shot.landing_m and shot.outcome == "valid"):
+            return False
+        return math.dist(shot.landing_m, target.place_m(1, self._left_handed)) <= target.radius_m
 
     def _throw(self, feed: Feed, index: int | None, now_s: float) -> Setting:
         place_m = feed.place_m(-1, self._left_handed)

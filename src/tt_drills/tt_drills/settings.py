@@ -30,4 +30,11 @@ class DrillSettings(Settings):
     exit_on_failure: bool = Field(
         default=False, description="End the graph with an error if the drill has to stop."
     )
+    page_quiet_s: float = Field(
+        default=2.0,
+        ge=0,
+        le=60,
+        description="A drill pauses when the page that started it has been silent this long. 0 is never, "
+        "which the graph sets for the simulator.",
+    )
     seed: int = Field(default=0, ge=0, description="Seeds random drills; 0 is different each time.")

@@ -1,154 +1,188 @@
-"""A driver behind the safety rules. It may be called from several threads."""
+"""The launcher's safety: one state machine, in one thread.
 
-import threading
-import time
-from contextlib import suppress
+    disconnected --connects--> disarmed --arm--> armed --throw--> one ball
+                               disarmed <------- armed    disarm, silence or a suspension
+    disconnected <------------------------------ any      a fault on the line
+    stopped      <------------------------------ any      the emergency stop, until `release`
+
+The driver's work is a generator that only `step` advances, and only after `_check`. Every way out of
+`armed` is `_halt`, which drops that generator and stops the wheels, so nothing is left that could throw.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Literal
 
-from tt_launcher_driver.driver import Driver, Halted, LinkError, Setting, Wire
+from tt_core import clock
+from tt_core.errors import InputError
+from tt_launcher_driver import guard
+from tt_launcher_driver.driver import Driver, Setting, Steps, wait
 from tt_launcher_driver.maestro import Maestro
 from tt_launcher_driver.robopong import RoboPong
 from tt_launcher_driver.settings import LauncherSettings
+from tt_launcher_driver.wire import LinkError, Wire
 
 State = Literal["disconnected", "disarmed", "armed", "stopped"]
 Throw = Literal["thrown", "empty", "unknown", "refused"]
-
-
-class NoCable:
-    """A machine that feeds by itself."""
-
-    keep_alive_s = 60.0
-
-    def connect(self) -> None:
-        """There is no line to open."""
-
-    ping = stop = connect
-
-    def aim(self, setting: Setting) -> None:
-        raise LinkError("a launcher with no cable cannot be told to throw")
-
-    def throw(self) -> bool:
-        return False
+STEP_S = 0.025
+RECONNECT_S = 1.0
+SUSPENSION_S = guard.PATIENCE_S - 0.2  # so that a pause which set off the guard is always noticed here
+SUSPENDED = "the program was suspended"
+STOP_IS_ON = "the emergency stop is on"
 
 
 class Launcher:
-    """Nothing flies unless armed, and anything that goes wrong stops the wheels and disarms."""
+    """Call `step` every `STEP_S`. A request returns why it was refused, or nothing."""
 
-    def __init__(self, settings: LauncherSettings, patience: float = 1.0) -> None:
-        """`patience` scales every wait, for an emulator that runs faster than real time."""
-        self._wire = wire = Wire(settings.port, patience)
-        drivers: dict[str, Driver] = {
-            "robopong": RoboPong(wire),
-            "maestro": Maestro(wire, settings),
-            "none": NoCable(),
-        }
-        self._driver = drivers[settings.driver]
-        self._line = threading.Lock()
-        self._connected = self._armed = self._latched = self._closed = False
-        self._used_s = 0.0
-        self.stops = 0  # so that a request made before a stop cannot undo it
-        self.reason = ""  # of the last stop
+    def __init__(self, settings: LauncherSettings, stop_file: Path, watched: Iterable[str] = ()) -> None:
+        """The emergency stop is on while `stop_file` exists. Each of `watched` must keep being heard."""
+        if settings.driver == "none":
+            raise InputError("a launcher with no cable cannot be told to throw")
+        self._wire = wire = Wire(settings.port)
+        self._driver: Driver = RoboPong(wire) if settings.driver == "robopong" else Maestro(wire, settings)
+        self._stop_file, self._latched = stop_file, stop_file.exists()
+        self._quiet_s, self._heard_s = settings.quiet_s, dict.fromkeys(watched, 0.0)
+        self._suspensions = clock.Suspensions(SUSPENSION_S)
+        self._mode: State = "disconnected"
+        self._work: Iterator[None] = self._connect(0.0)
+        self._guard: guard.Guard | None = None
+        self._ball: tuple[int, Setting] | None = None  # the request in hand
+        self._fate: Throw = "refused"  # of that ball, were it to end now
+        self._turning = False
+        self._reason = ""
+        self.last_throw: tuple[int, Throw] | None = None
 
     @property
     def state(self) -> State:
-        if self._latched:
-            return "stopped"
-        return "armed" if self._armed else "disarmed" if self._connected else "disconnected"
+        return "stopped" if self._latched else self._mode
 
-    def connect(self) -> bool:
-        """Always leaves the launcher disarmed with its wheels still."""
-        with self._line:
-            if self._connected or self._closed:
-                return self._connected
-            self._wire.halt.clear()
-            try:
-                self._driver.connect()
-                self._driver.stop()
-                self._connected = True
-            except LinkError as error:
-                self._fail(error)
-            except Halted:
-                pass
-            return self._connected
+    @property
+    def problem(self) -> str:
+        """What is wrong with the line."""
+        if self._mode != "disconnected":
+            return ""
+        return self._reason + "; its wheels may still be turning, so switch it off" * self._turning
 
-    def arm(self, stops: int | None = None) -> bool:
-        """`stops` is its value when arming was asked for."""
-        stops = self.stops if stops is None else stops
-        with self._line:
-            if self._latched or not self._connected or self._closed:
-                return False
-            self._wire.halt.clear()
-            try:
-                if stops == self.stops:
-                    self._driver.ping()
-                    self._armed, self.reason = True, ""
-            except LinkError as error:
-                self._fail(error)
-            except Halted:
-                pass
-            self._armed &= stops == self.stops
-            return self._armed
+    @property
+    def reason(self) -> str:
+        """Why it is not armed, unless it was simply asked not to be."""
+        return STOP_IS_ON if self._latched else self.problem or self._reason
 
-    def throw(self, setting: Setting) -> Throw:
-        """One attempt, never repeated. It is `unknown` if the ball may have left."""
-        with self._line:
-            if not self._armed:
-                return "refused"
-            result: Throw = "refused"
-            try:
-                self._driver.aim(setting.clamped())
-                result = "unknown"
-                result = "thrown" if self._driver.throw() else "empty"
-            except LinkError as error:
-                self._fail(error)
-            except Halted:
-                pass
-            self._used_s = time.monotonic()
-            return result
-
-    def keep_alive(self) -> None:
-        with self._line:
-            if self._armed and time.monotonic() - self._used_s > self._driver.keep_alive_s:
-                self._used_s = time.monotonic()
-                try:
-                    self._driver.ping()
-                except LinkError as error:
-                    self._fail(error)
-                except Halted:
-                    pass
-
-    def disarm(self, reason: str) -> None:
-        """Ends any wait in another thread at once."""
-        self.stops += 1
-        self._armed, self.reason = False, reason
-        while True:
-            self._wire.halt.set()
-            if self._line.acquire(timeout=0.02):
-                break
+    def step(self) -> None:
+        self._check()
         try:
-            self._armed = False
-            self._driver.stop()
-        except LinkError:
-            self._connected = False
-        finally:
-            self._line.release()
+            next(self._work, None)
+        except LinkError as error:
+            self._halt(str(error))
+            self._disconnect(str(error))
+
+    def hear(self, who: str) -> None:
+        self._check()  # a late word must not hide the silence before it
+        self._heard_s[who] = clock.now_s()
+
+    def arm(self) -> str:
+        if hindrance := self._check():
+            return hindrance
+        if self.state != "disarmed":
+            return self._refusal()
+        self._guard = self._wire.guarded(self._driver.stop_commands)
+        self._mode, self._reason, self._work = "armed", "", self._serve()
+        return ""
+
+    def throw(self, number: int, setting: Setting) -> str:
+        """One attempt, never repeated. Its result follows in `last_throw`."""
+        self._check()
+        if self.state != "armed":
+            return self._refusal()
+        if fault := "a ball is already being thrown" if self._ball else setting.fault():
+            return fault
+        self._ball, self._fate = (number, setting), "refused"
+        return ""
+
+    def disarm(self) -> None:
+        if self._mode == "armed":
+            self._halt("")
 
     def emergency_stop(self) -> None:
         self._latched = True
-        self.disarm("the emergency stop was pressed")
+        try:
+            self._stop_file.touch()
+        finally:
+            self._halt("")
 
-    def release(self) -> None:
+    def release(self) -> str:
+        self._check()
+        if self._suspensions.just_woke():  # it may have been sent before the stop that it would undo
+            return f"{SUSPENDED}: release the stop again"
+        self._stop_file.unlink(missing_ok=True)
         self._latched = False
+        return ""
 
     def close(self) -> None:
-        self._closed = True
-        self.disarm("the program ended")
+        self._halt("")
         self._wire.close()
 
-    def _fail(self, error: LinkError) -> None:
-        self.stops += 1
-        self._armed = self._connected = False
-        self.reason = str(error)
-        with suppress(LinkError):
-            self._driver.stop()
+    def _check(self) -> str:
+        """Halts unless it is safe to be armed at this moment, and returns what stands against that."""
+        if not self._latched and self._stop_file.exists():
+            self.emergency_stop()
+        quiet = [who for who, heard_s in self._heard_s.items() if clock.now_s() - heard_s > self._quiet_s]
+        if self._suspensions.just_woke():
+            hindrance = SUSPENDED
+        elif self._guard and not self._guard.reassure():
+            hindrance = "the launcher's guard process ended"
+        else:
+            hindrance = f"{quiet[0]} has gone quiet" if quiet else ""
+        if hindrance and self._mode == "armed":
+            self._halt(hindrance)
+        return hindrance
+
+    def _refusal(self) -> str:
+        return self.reason or f"the launcher is {self.state}"
+
+    def _halt(self, reason: str) -> None:
+        if self._mode != "disconnected":
+            self._mode, self._reason, self._work = "disarmed", reason, iter(())
+        if self._ball:
+            self.last_throw, self._ball = (self._ball[0], self._fate), None
+        try:
+            if self._wire.is_open_at(self._driver.baud):
+                self._stop_wheels()
+        except LinkError as error:
+            self._disconnect(str(error))
+        if self._guard:
+            self._guard.dismiss()
+            self._guard = None
+
+    def _stop_wheels(self) -> None:
+        self._wire.stop(self._driver.stop_commands)
+        self._turning = False
+
+    def _disconnect(self, reason: str) -> None:
         self._wire.close()
+        self._mode, self._reason, self._work = "disconnected", reason, self._connect(RECONNECT_S)
+
+    def _connect(self, delay_s: float) -> Steps[None]:
+        yield from wait(delay_s)
+        yield from self._driver.connect()
+        self._stop_wheels()
+        self._mode, self._reason = "disarmed", ""
+
+    def _serve(self) -> Steps[None]:
+        previous = None
+        yield from self._driver.ping(self._turning)
+        while True:
+            ping_s = clock.now_s() + self._driver.keep_alive_s
+            while self._ball is None and clock.now_s() < ping_s:
+                yield
+            if self._ball is None:
+                yield from self._driver.ping(self._turning)
+                continue
+            number, setting = self._ball
+            self._turning = True
+            yield from self._driver.aim(setting, previous)
+            yield  # so that the ball leaves straight after a `_check`
+            self._fate = "unknown"
+            thrown = yield from self._driver.throw()
+            self.last_throw, self._ball = (number, "thrown" if thrown else "empty"), None
+            previous = setting

@@ -1,15 +1,17 @@
 // The dialog in which the table's corners are dragged, under a magnifier.
+import { $, openDialog } from "./dom.js";
+
 const MARGIN = 0.06; // of the picture's width, so that a corner can lie outside it
 const ZOOM = 4;
 const GUESS = [[0.25, 0.4], [0.75, 0.4], [0.85, 0.7], [0.15, 0.7]];
 
-export async function editCorners(table, save) {
-  const [dialog, canvas, side] = ["table-editor", "corners", "side"].map((id) => document.getElementById(id));
+export async function editCorners(table, save, complain) {
+  const [dialog, canvas, { side }] = [$("table-editor"), $("corners"), $("table-form").elements];
   const picture = Object.assign(new Image(), { src: `snapshot.jpg?${Date.now()}` });
   try {
     await picture.decode();
   } catch {
-    return alert("There is no picture from the camera yet.");
+    return complain("there is no picture from the camera yet");
   }
   const { width, height } = picture;
   const margin = Math.round(width * MARGIN);
@@ -53,7 +55,12 @@ export async function editCorners(table, save) {
     outline(0.4);
   }
 
-  const place = ({ offsetX, offsetY }) => [offsetX, offsetY].map((at) => at * canvas.width / canvas.clientWidth - margin);
+  /** In the picture's pixels. The canvas is fitted into the middle of its box. */
+  function place({ offsetX, offsetY }) {
+    const scale = Math.max(canvas.width / canvas.clientWidth, canvas.height / canvas.clientHeight);
+    return [(offsetX - canvas.clientWidth / 2) * scale + width / 2, (offsetY - canvas.clientHeight / 2) * scale + height / 2];
+  }
+
   canvas.onpointerdown = (event) => {
     const start = place(event);
     const distance = ([u, v]) => Math.hypot(u - start[0], v - start[1]);
@@ -74,7 +81,6 @@ export async function editCorners(table, save) {
     if (dialog.returnValue) save({ corners: corners.flat(), launcher_side: side.value });
   };
   side.value = known ? table.launcher_side : "right";
-  dialog.returnValue = "";
   draw();
-  dialog.showModal();
+  openDialog("table-editor");
 }

@@ -1,11 +1,8 @@
 """`tt launcher`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
-
-if TYPE_CHECKING:
-    pass
 
 from tt_cli.options import ParamsFile, read_parameters
 
@@ -18,10 +15,10 @@ def fire(
     bottom: Annotated[float, Option(help="Bottom wheel, 0 to 1.")] = 0.3,
     pan: Annotated[float, Option(help="-1 to 1.")] = 0.0,
     tilt: Annotated[float, Option(help="-1 to 1.")] = 0.3,
-    per_minute: Annotated[float, Option(min=1, max=120)] = 40,
+    per_minute: Annotated[float, Option(help="Balls a minute, 1 to 120.")] = 40,
     params: ParamsFile = None,
 ) -> None:
-    """Throw test balls, with no camera. Ctrl-C stops the wheels."""
+    """Throw test balls, with no camera. The space bar or Ctrl-C stops the wheels."""
     from tt_cli.fire import fire
     from tt_launcher_driver.driver import Setting
 

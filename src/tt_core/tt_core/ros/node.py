@@ -23,7 +23,7 @@ from tt_core.confinement import check_confined
 from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
 from tt_core.settings import Settings
 
-ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 Chosen = TypeVar("Chosen", bound=Settings)
 
 

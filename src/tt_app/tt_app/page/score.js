@@ -1,0 +1,101 @@
+// The score, the latest call and the landing map. The scoring node works everything out; this only shows it.
+import { $, element, setText } from "./dom.js";
+import { announce } from "./sound.js";
+
+export const WORDS = { valid: "Valid", incorrect_landing: "Own half", out: "Out", miss: "Miss" };
+const MARKS = { valid: "✓", incorrect_landing: "½", out: "✕", miss: "–" };
+const SPINS = { top: "topspin", back: "backspin", flat: "flat" };
+const SHOWN_LEFT = ["left", "near"]; // ends of the table, as the picture has them
+let announced;
+
+/** Who is shown on the left and on the right: in a match, as they stand in the picture. */
+export function seats(score) {
+  return score.mode === "match" && SHOWN_LEFT.includes(score.ends[1]) ? [1, 0] : [0, 1];
+}
+
+function showCall(words, detail, colour) {
+  setText("outcome", words);
+  $("outcome").style.color = colour ?? "";
+  setText("detail", detail.filter(Boolean).join(" · "));
+}
+
+function result(score) {
+  return score.winner < 0 ? "A draw" : `${score.names[score.winner]} wins`;
+}
+
+/** Returns what to announce, as `showMatch` does. */
+function showDrill({ score, shots, colours }) {
+  setText("round", score.over ? result(score) : `Round ${score.round}${score.rounds ? ` of ${score.rounds}` : ""}`);
+  const earlier = score.game_shots - score.round_outcomes.length;
+  const feeds = Math.min(score.feeds_per_round, score.game_length ? score.game_length - earlier : Infinity);
+  $("balls").replaceChildren(...Array.from({ length: feeds }, (_, index) => {
+    const outcome = score.round_outcomes[index];
+    const unsure = score.call_unsure[earlier + index];
+    const ball = element("i", MARKS[outcome] ?? "", unsure ? { className: "unsure", title: "unsure" } : {});
+    if (outcome) ball.style.background = ball.style.borderColor = colours[outcome];
+    return ball;
+  }));
+  if (!score.game_shots) return showCall("", ["Ready"]);
+  const shot = shots[score.call_ids.at(-1)];
+  if (!shot) return; // it comes on another topic, a moment later
+  showCall(WORDS[shot.outcome] + (shot.unsure ? "?" : ""), [
+    shot.unsure && "unsure",
+    shot.failure,
+    shot.speed_mps && `${Math.round(shot.speed_mps * 3.6)} km/h`,
+    SPINS[shot.spin],
+    shot.close_call && "close call",
+    shot.corrected_from && "corrected",
+  ], colours[shot.outcome]);
+  return { word: `${shot.unsure ? "Probably " : ""}${WORDS[shot.outcome]}`, good: shot.outcome === "valid" };
+}
+
+function showMatch({ score }) {
+  setText("round", `Games ${seats(score).map((player) => score.games[player]).join(" – ")}`);
+  if (score.last_winner < 0) return showCall("", ["Ready"]);
+  const unsure = score.call_unsure.at(-1);
+  const words = score.over ? result(score) : `Point to ${score.names[score.last_winner]}`;
+  showCall(words + (unsure ? "?" : ""), [unsure && "unsure", !score.over && score.last_point]);
+  const points = [score.player, score.machine];
+  const word = score.over ? words : `${points[score.server]}, ${points[1 - score.server]}`;
+  return { word: `${unsure ? "Probably " : ""}${word}`, good: true };
+}
+
+export function showScore(state) {
+  const { score } = state;
+  const match = score.mode === "match";
+  seats(score).forEach((player, seat) => {
+    setText(`name${seat}`, score.names[player]);
+    $(`name${seat}`).classList.toggle("serving", match && score.server_known && !score.over && score.server === player);
+    setText(`points${seat}`, `${[score.player, score.machine][player]}`);
+  });
+  const call = match ? showMatch(state) : showDrill(state);
+  announced ??= score.last_id;
+  if (call && score.call_ids.at(-1) > announced) {
+    announce(call);
+    announced = score.last_id;
+  }
+}
+
+export function showMap({ score, shots, bounces, table, drill, colours }) {
+  const flip = SHOWN_LEFT.includes(table?.launcher_side) ? -100 : 100;
+  function circle([x, y], attributes) {
+    const spot = document.createElementNS("http://www.w3.org/2000/svg", "circle");
+    for (const [name, value] of Object.entries({ cx: x * flip, cy: -y * flip, ...attributes })) {
+      spot.setAttribute(name, value);
+    }
+    return spot;
+  }
+  const landings = score?.mode === "match"
+    ? bounces.map((place) => ({ landing_m: place, outcome: "ball" }))
+    : (score?.call_ids ?? []).map((id) => shots[id]).filter((shot) => shot?.landing_m);
+  const [x, y, radius] = drill?.target_m ?? [];
+  $("spots").replaceChildren(
+    ...(radius ? [circle([x, y], { r: radius * 100, fill: "#fff3", stroke: "#fff", "stroke-dasharray": 4 })] : []),
+    ...landings.map(({ landing_m: place, outcome, unsure }, index) => circle(place, {
+      r: index === landings.length - 1 ? 7 : 4,
+      ...(unsure
+        ? { class: "unsure", fill: "none", stroke: colours[outcome], "stroke-width": 1.5 }
+        : { fill: colours[outcome], stroke: "#0d1420" }),
+    })),
+  );
+}
