@@ -1,5 +1,6 @@
 """Files as people bring them give the clean file's result."""
 
+import struct
 from dataclasses import replace
 from fractions import Fraction
 
@@ -45,10 +46,13 @@ def pictures(clip, change=lambda picture: picture, **options):
 
 
 def rotated(clip, folder):
-    def turn(_, stream):
-        stream.set_display_rotation(-90)
-
-    return encode(folder / "phone.MOV", pictures(clip, np.rot90), prepare=turn)
+    """The track's matrix is set in the file itself, since older PyAV reads one but cannot write it."""
+    upright = struct.pack(">5i", 1 << 16, 0, 0, 0, 1 << 16)
+    turned = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
+    path = encode(folder / "phone.MOV", pictures(clip, np.rot90))
+    start, header, track = path.read_bytes().rpartition(b"tkhd")
+    path.write_bytes(start + header + track.replace(upright, turned, 1))
+    return path
 
 
 def variable_rate(clip, folder):
@@ -96,7 +100,8 @@ def interlaced(clip, folder):
 def other_tracks(clip, folder):
     def add_sound(container, _):
         sound = container.add_stream("aac", 48_000)
-        container.add_attachment("notes.txt", "text/plain", b"notes")
+        if hasattr(container, "add_attachment"):  # the oldest PyAV cannot write one
+            container.add_attachment("notes.txt", "text/plain", b"notes")
         silence = av.AudioFrame.from_ndarray(np.zeros((2, 48_000), np.float32), "fltp", "stereo")
         silence.sample_rate, silence.pts = 48_000, 0
         container.mux(sound.encode(silence))
