@@ -17,7 +17,7 @@ from tt_launcher_driver.launcher import Throw as Result
 from tt_msgs.msg import LauncherState
 from tt_msgs.srv import Throw
 
-SILENT_S = 2.0
+SILENT_S = 3.0
 ARMING_S = 5.0
 THROW_S = 20.0  # longer than the drivers' own time-outs
 
@@ -99,8 +99,9 @@ class LauncherLink:
         reply.add_done_callback(partial(self._on_throw_reply, self._throw_id))
 
     def start_afresh(self) -> None:
-        """Wait no longer for answers that an earlier drill was owed."""
+        """Forget the answers that an earlier drill was owed, and the time spent preparing this one."""
         self._throw_id = self._disarming = None
+        self._heard_s = clock.now_s()
 
     def _on_armed(self, arming: Arming, future: Any) -> None:
         arming.refusal = "" if future.result().success else future.result().message
