@@ -17,6 +17,8 @@ PLAY_VOLUME_M = np.array(list(product((-3.0, 0.0, 3.0), (-1.3, 0.0, 1.3), (-0.4,
 # A frame is compared with those this much and twice this much older, whatever the frame rate.
 LAG_S = 0.03
 LONGEST_GAP_S = 0.5
+NOISE = 10  # grey levels by which a repeated frame may still differ
+FLICKER = 30  # and by which flickering light may change a still picture
 
 
 class FrameHistory:
@@ -44,11 +46,12 @@ class FrameHistory:
         history = self._history
         if history and not -LAG_S < frame.time_s - history[-1][0] < LONGEST_GAP_S:
             history.clear()
-        changed = 0
+        changed, moved = 0, 0.0
         if history:
             difference = cv2.absdiff(now.coarse, history[-1][1].coarse)
-            changed = cv2.countNonZero(cv2.threshold(difference, 10, 1, cv2.THRESH_BINARY)[1])
-        time_s = self._cadence.update(frame.time_s, changed)
+            changed = cv2.countNonZero(cv2.threshold(difference, NOISE, 1, cv2.THRESH_BINARY)[1])
+            moved = cv2.sumElems(cv2.threshold(difference, FLICKER, 0, cv2.THRESH_TOZERO)[1])[0]
+        time_s = self._cadence.update(frame.time_s, changed, moved)
         if time_s is None:
             return frame.time_s, []
         older: list[motion.Planes] = []
