@@ -53,7 +53,7 @@ def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Example
             boxes = np.array([box[:4] for box, _ in found])
             balls = watch.to_working(boxes)
             near = balls + np.pad(rng.normal(0, watch.ball_px, (len(balls), 2)), ((0, 0), (0, 2)))
-            candidates = np.concatenate([motion.blobs(motion.change_map(*planes), 6), near])
+            candidates = np.concatenate([motion.blobs(motion.change_map(*planes), 6)[:, :4], near])
             parts.append(label(planes, crops.windows(candidates, watch.ball_px_at(candidates[:, :2])), balls))
             if len(parts) % 15 == 1 and len(stills) < MOST_BACKDROPS:
                 stills.append(Still(frame.to_bgr(), boxes * [1, 1, 1.5, 1.5]))
@@ -83,12 +83,13 @@ def train(
         raise InputError(f"{taken[0]} exists; choose another output file")
     own: list[Examples] = []
     stills: list[Still] = []
+    ball_class = parameters.detector.ball_class
     for path in data:
         if path.is_dir() and not inputs.is_bag(path):
-            found = read_stills(path, max(parameters.detector.ball_class, 0))
+            found = read_stills(path, ball_class if ball_class >= 0 else None)
             parts = [] if from_scratch else recipe.from_stills(found)
             if not parts and not from_scratch:
-                raise InputError(f"{path} has no label of class {max(parameters.detector.ball_class, 0)}")
+                raise InputError(f"{path} has no label of the ball's class")
         else:
             parts, found = from_video(path, parameters)
         own += parts

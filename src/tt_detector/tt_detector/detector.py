@@ -15,9 +15,8 @@ from tt_detector.frame_history import FrameHistory
 from tt_detector.official import OfficialDetector
 from tt_detector.settings import DetectorSettings
 
-MOST_BLOBS = 32
 FEWEST_CROPS = 2
-EXPECTED_DISCOUNT = 0.25  # of the lowest score, for a ball that is where it was predicted
+EXPECTED_DISCOUNT = 0.25  # of the lowest score, for a ball that is where its flight leads
 
 
 class Detector(Protocol):
@@ -32,28 +31,49 @@ class CropDetector:
     ) -> None:
         self._settings, self._judge = settings, judge
         self._history = FrameHistory(calibration)
-        self._predictions = CropPredictions()
+        self._blobs = motion.BlobFinder(self._history.ball_px)
+        self._predictions = CropPredictions(self._history.ball_px)
         self._time_s = 0.0
+        self._places: Floats | None = None
 
     def update(self, frame: Frame) -> Detections:
         time_s, planes = self._history.update(frame)
-        interval_s, self._time_s = min(time_s - self._time_s, 0.05), time_s
+        self._places = np.empty((0, 3)) if planes else None
         if not planes:
             return Detections(frame.index, time_s)
-        blobs = motion.blobs(motion.change_map(*planes), MOST_BLOBS)
+        interval_s, self._time_s = min(abs(time_s - self._time_s), 0.05), time_s
+        blobs = self._blobs.update(motion.change_map(*planes), interval_s)
         budget = max(round(self._settings.crops_per_s * interval_s), FEWEST_CROPS)
         if self._judge is None:
             found = self._ball_sized(blobs[:budget])
-        elif proposed := self._predictions.propose(time_s, blobs, budget):
-            candidates = np.array(proposed)
-            places = crops.windows(candidates, self._history.ball_px_at(candidates[:, :2]))
-            rows = self._judge(crops.cut(planes[0], planes[1], planes[2], places))
-            found = boxes.merge(rows, places, self._settings.min_score * EXPECTED_DISCOUNT)
-            found = self._predictions.update(time_s, found, self._history.ball_px, self._settings.min_score)
         else:
-            return Detections(frame.index, time_s)
+            found = self._search(self._judge, time_s, planes, blobs[:budget], blobs[budget:])
         # Rounded as detections.csv is, so that analysing that file gives the same calls.
         return Detections(frame.index, round(time_s, 6), self._history.to_picture(found).round(3))
+
+    def crop_boxes(self) -> Floats | None:
+        """The last frame's crops, as (u, v, width, height) in the picture; None if it was passed over."""
+        if self._places is None:
+            return None
+        return self._history.to_picture(self._places[:, [0, 1, 2, 2]] * [1, 1, crops.CROP_PX, crops.CROP_PX])
+
+    def _search(
+        self, judge: runtime.Judge, time_s: float, planes: list[motion.Planes], blobs: Floats, spare: Floats
+    ) -> Floats:
+        rows, places, found = [], [], np.empty((0, 5))
+        least_score = self._settings.min_score * EXPECTED_DISCOUNT
+
+        def look_at(candidates: Floats) -> Floats:
+            if not len(candidates):
+                return found
+            places.append(crops.windows(candidates, self._history.ball_px_at(candidates[:, :2])))
+            rows.append(judge(crops.cut(planes[0], planes[1], planes[2], places[-1])))
+            self._places = np.concatenate(places)
+            return boxes.merge(np.concatenate(rows), self._places, least_score)
+
+        found = look_at(self._predictions.first_look(time_s, blobs))
+        found = look_at(self._predictions.second_look(time_s, found, spare))
+        return self._predictions.update(time_s, found, self._settings.min_score)
 
     def _ball_sized(self, blobs: Floats) -> Floats:
         """What motion alone would call a ball: the yardstick for the network."""

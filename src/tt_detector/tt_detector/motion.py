@@ -4,15 +4,20 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tt_core.frame import Frame, Pixels
 from tt_core.kernel import kernel
 from tt_core.table import Floats
 
 MAX_WORKING_BALL_PX = 9.0
+MOST_BLOBS = 32
 FAINTEST_CHANGE = 5  # grey levels
 STRIDE = 32  # cells, passed over at once when all are still
 LONGEST_STREAK_CELLS = 20  # either way from its brightest cell
+NEAR_CELLS, FAR_CELLS = 4, 12  # the margins in which a blob's surroundings are measured
+BALL_THICKNESS = 0.7  # in ball widths: area over length of a ball's blob, with its soft edges
+BUSTLE_S = 0.3  # how long a place counts as busy after something moved there
 
 
 class Planes(NamedTuple):
@@ -66,7 +71,7 @@ def _highest(cells: Pixels) -> np.uint8:
 def _peaks(change: Pixels, floor: int) -> Floats:
     """Local maxima as rows of (row, column, how far it stands above its surroundings)."""
     height, width = change.shape
-    found = np.empty((4096, 3))
+    found = np.empty((height * width // 4 + 1, 3))  # no two maxima are neighbours
     count = 0
     for row in range(1, height - 1):
         line = change[row]
@@ -95,7 +100,7 @@ def _peaks(change: Pixels, floor: int) -> Floats:
                     ring += float(change[down, left]) + float(change[down, right])
             strength = (peak + centre / 9) / 2
             contrast = strength / (ring / 96 + 1.5)
-            if contrast > 1.6 and count < len(found):
+            if contrast > 1.6:
                 found[count, 0], found[count, 1], found[count, 2] = row, column, contrast
                 count += 1
     return found[:count]
@@ -108,7 +113,7 @@ def _grow(change: Pixels, peaks: Floats, most: int) -> Floats:
     reach = LONGEST_STREAK_CELLS
     taken = np.zeros((height, width), np.bool_)
     queue = np.empty(((2 * reach + 1) ** 2, 2), np.int64)
-    found = np.empty((most, 4))
+    found = np.empty((most, 5))
     count = 0
     for index in range(len(peaks)):
         row, column = int(peaks[index, 0]), int(peaks[index, 1])
@@ -133,11 +138,61 @@ def _grow(change: Pixels, peaks: Floats, most: int) -> Floats:
                         queued += 1
         found[count, 0], found[count, 1] = left + right + 0.5, top + bottom + 0.5
         found[count, 2], found[count, 3] = 2 * (right - left + 1), 2 * (bottom - top + 1)
+        found[count, 4] = change[row, column]
         count += 1
     return found[:count]
 
 
+@kernel
+def _total(cells: Pixels, blob: Floats, margin: int) -> tuple[float, int]:
+    """The sum of the cells under a blob and a margin around it, and their number."""
+    left, top = int(blob[0] - blob[2] / 2 + 1) // 2, int(blob[1] - blob[3] / 2 + 1) // 2
+    right, bottom = left + int(blob[2]) // 2, top + int(blob[3]) // 2
+    part = cells[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
+    return float(part.sum()), part.size
+
+
+@kernel
+def _promise(change: Pixels, bustle: NDArray[np.float32], found: Floats, ball_px: float) -> Floats:
+    """High for a blob as thick as a ball, with stillness around it and before it.
+
+    The surroundings begin at the blob's own outline, so a long streak does not count against itself.
+    """
+    promise = np.empty(len(found))
+    for index, blob in enumerate(found):
+        own, _ = _total(change, blob, 0)
+        inner, inner_cells = _total(change, blob, 1)
+        near, near_cells = _total(change, blob, NEAR_CELLS)
+        far, far_cells = _total(change, blob, FAR_CELLS)
+        before, _ = _total(bustle, blob, NEAR_CELLS)
+        around = (near - inner) / max(near_cells - inner_cells, 1)
+        around += (far - inner) / max(far_cells - inner_cells, 1) + before / near_cells
+        peak, diagonal = blob[4], np.hypot(blob[2], blob[3]) / ball_px
+        length = max(diagonal - 0.45, 0.7)  # a round end leaves the box's corners empty
+        thickness = 4 * own / peak / length / ball_px**2
+        shape = np.exp(-2 * np.log(thickness / BALL_THICKNESS) ** 2) / diagonal**0.3
+        promise[index] = shape * peak / (around + 2)
+    return promise
+
+
+class BlobFinder:
+    """Finds the blobs in one change map after another, and remembers where things keep moving."""
+
+    def __init__(self, ball_px: float) -> None:
+        self._ball_px = ball_px
+        self._bustle: NDArray[np.float32] | None = None
+
+    def update(self, change: Pixels, interval_s: float) -> Floats:
+        """Rows of (u, v, width, height) in working pixels, the most like a ball first."""
+        if self._bustle is None:
+            self._bustle = np.zeros(change.shape, np.float32)
+        found = blobs(change, MOST_BLOBS)
+        order = np.argsort(-_promise(change, self._bustle, found, self._ball_px), kind="stable")
+        cv2.accumulateWeighted(change, self._bustle, interval_s / BUSTLE_S)
+        return found[order, :4]
+
+
 def blobs(change: Pixels, most: int) -> Floats:
-    """Rows of (u, v, width, height) in working pixels, the most isolated first."""
+    """Rows of (u, v, width, height, greatest change), the most isolated first."""
     peaks = _peaks(change, FAINTEST_CHANGE)
     return _grow(change, peaks[np.argsort(-peaks[:, 2], kind="stable")], most)

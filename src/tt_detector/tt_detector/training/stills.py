@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -10,8 +11,10 @@ import numpy as np
 from tt_core.errors import InputError
 from tt_core.frame import Pixels
 from tt_core.table import Floats
+from tt_detector.training.classes import CHOOSE, ball_class_in, description_of
 
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp"}
+LARGEST_BALL = 0.1  # of the picture's longer side, for the median label of a class that was guessed
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,9 @@ def _boxes(labels: Path, ball_class: int) -> Iterator[Floats]:
             yield box
 
 
-def read_stills(folder: Path, ball_class: int = 0) -> list[Still]:
-    stills = []
+def read_stills(folder: Path, ball_class: int | None = None) -> list[Still]:
+    """Without `ball_class`, the set's `data.yaml` says which class is the ball; without that it is 0."""
+    stills, named_class = [], cache(ball_class_in)
     for path in sorted(folder.rglob("*")):
         if path.suffix.lower() not in PICTURE_SUFFIXES:
             continue
@@ -56,10 +60,20 @@ def read_stills(folder: Path, ball_class: int = 0) -> list[Still]:
         if picture is None:
             raise InputError(f"{path} is not a readable picture")
         height, width = picture.shape[:2]
-        balls = np.reshape(list(_boxes(_label_file(path), ball_class)), (-1, 4))
+        kind = ball_class
+        if kind is None:
+            description = description_of(path, folder)
+            kind = named_class(description) if description else 0
+        balls = np.reshape(list(_boxes(_label_file(path), kind)), (-1, 4))
         stills.append(Still(picture, balls * [width, height, width, height] - [0.5, 0.5, 0, 0]))
     if not stills:
         raise InputError(f"no pictures in {folder}")
+    sizes = [ball[2:].max() / max(still.picture.shape) for still in stills for ball in still.balls]
+    if ball_class is None and sizes and np.median(sizes) > LARGEST_BALL:
+        raise InputError(
+            f"the labels taken for the ball in {folder} span {np.median(sizes):.0%} of the picture, "
+            f"so they are probably something else; {CHOOSE}"
+        )
     return stills
 
 
