@@ -1,16 +1,12 @@
 """`tt eval` and `tt bench`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from tt_core.errors import InputError
-
-if TYPE_CHECKING:
-    pass
-
 from tt_cli.options import ModelFile, ParamsFile, read_parameters
+from tt_core.errors import InputError
 
 
 def evaluate(
@@ -22,15 +18,27 @@ def evaluate(
     matches: Annotated[int, Option(min=0, help="Also umpire this many simulated matches.")] = 0,
     seed: Annotated[int, Option(min=0, help="The first simulated scene's seed.")] = 1000,
     find_table: Annotated[bool, Option("--find-table", help="Also find each video's table unaided.")] = False,
+    recall: Annotated[
+        bool, Option("--recall", help="Instead, show where the detector loses the ball. Needs no labels.")
+    ] = False,
     model: ModelFile = None,
     params: ParamsFile = None,
 ) -> None:
     """Measure accuracy against labels or the simulator."""
     if not (cases or simulated or matches):
         raise InputError("give a folder of cases, --simulated or --matches")
+    parameters = read_parameters(params, model)
+    if recall:
+        if matches or find_table:
+            raise InputError("--recall takes videos or --simulated, and neither --matches nor --find-table")
+        from tt_eval.recall import evaluate_simulated, evaluate_videos
+
+        for source in cases or []:
+            evaluate_videos(source, out, parameters)
+        evaluate_simulated(simulated, seed, out, parameters)
+        return
     from tt_eval import labelled, simulation
 
-    parameters = read_parameters(params, model)
     for folder in cases or []:
         labelled.evaluate(folder, out, parameters, find_table)
     simulation.evaluate(simulated, matches, seed, parameters)
