@@ -4,7 +4,9 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
+from scipy.special import logit
 
+from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_detector.detector import Model
 from tt_detector.settings import DetectorSettings
@@ -13,7 +15,9 @@ from tt_sim.look import Look
 
 def raw_heads(classes, ball):
     heads = [np.full((1, 3, 640 // stride, 640 // stride, 5 + classes), -9.0) for stride in (8, 16, 32)]
-    heads[0][0, 0, 41, 40, :5] = 0, 0, 0, 0, 9
+    # The released weights, tiny ones too, have a first anchor of 12 x 16; the tiny config has 10 x 13.
+    anchor = (12, 16) if classes == 80 else (10, 13)
+    heads[0][0, 0, 41, 40, :5] = 0, 0, *logit(np.sqrt(np.divide((10, 13), anchor)) / 2), 9
     heads[0][0, 0, 41, 40, 5 + ball] = 9 if classes > 1 else -9
     return heads
 
@@ -57,3 +61,16 @@ def test_each_layout_gives_the_ball_in_picture_pixels(tmp_path, layout, classes,
     )
     boxes = detector.update(Frame.from_bgr(0, 0.0, np.zeros((720, 1280, 3), np.uint8))).boxes
     assert boxes[:, :4].tolist() == [[647.5, 383.5, 20, 26]]
+
+
+def test_an_export_for_tensorrt_is_refused_with_the_missing_option(tmp_path):
+    graph = helper.make_graph(
+        [helper.make_node("EfficientNMS_TRT", ["images"], ["num_dets"], domain="TRT")],
+        "export",
+        [helper.make_tensor_value_info("images", TensorProto.FLOAT, [1, 3, 640, 640])],
+        [helper.make_tensor_value_info("num_dets", TensorProto.INT32, [1, 1])],
+    )
+    opsets = [helper.make_opsetid("", 12), helper.make_opsetid("TRT", 1)]
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=opsets), tmp_path / "m.onnx")
+    with pytest.raises(InputError, match="--max-wh"):
+        Model(DetectorSettings(model=str(tmp_path / "m.onnx")))

@@ -32,8 +32,7 @@ class OfficialDetector:
             raise InputError(f"{settings.model} is not a YOLOv7 export: its input has shape {shape}")
         self._size = [side if isinstance(side, int) else DEFAULT_SIDE_PX for side in shape[:1:-1]]
         self._batch = shape[0] if isinstance(shape[0], int) else 1
-        by_size = "tiny" if file_bytes < TINY_BELOW_BYTES else "full"
-        self._anchors = np.array(ANCHORS[by_size if settings.anchors == "auto" else settings.anchors])
+        self._small = file_bytes < TINY_BELOW_BYTES
         self._many_classes = False
 
     def update(self, frame: Frame) -> Detections:
@@ -57,7 +56,8 @@ class OfficialDetector:
             rows = first[0]
         elif first.ndim == 5 and len(outputs) == 3:
             heads = sorted(outputs, key=lambda head: -head.shape[2])
-            rows = np.concatenate([self._head(*pair) for pair in zip(heads, self._anchors, strict=True)])
+            anchors = self._anchors(coco=first.shape[4] - 5 == COCO_CLASSES)
+            rows = np.concatenate([self._head(*pair) for pair in zip(heads, anchors, strict=True)])
         else:
             raise InputError(
                 f"{self._settings.model} is not a YOLOv7 export: its output has shape {first.shape}"
@@ -74,6 +74,11 @@ class OfficialDetector:
     def _ball_class(self, coco: bool) -> int:
         chosen = self._settings.ball_class
         return chosen if chosen >= 0 else COCO_BALL if coco else 0
+
+    def _anchors(self, coco: bool) -> Floats:
+        # The released tiny weights use the full anchors. Only those trained from its config use its own.
+        guess = "tiny" if self._small and not coco else "full"
+        return np.array(ANCHORS[guess if self._settings.anchors == "auto" else self._settings.anchors])
 
     def _head(self, logits: NDArray[Any], anchors: Floats) -> Floats:
         rows = expit(logits[0].astype(float))

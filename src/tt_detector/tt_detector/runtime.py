@@ -34,6 +34,10 @@ def open_model(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
     try:
         return onnxruntime.InferenceSession(path, options, providers)
     except Exception as error:  # ONNX Runtime's errors share no base class
+        if "EfficientNMS_TRT" in str(error):
+            raise InputError(
+                f"{path} was exported for TensorRT: export it again, adding `--max-wh 640` to `--end2end`"
+            ) from None
         raise InputError(f"{path} is not a usable ONNX model: {str(error).splitlines()[0]}") from None
 
 

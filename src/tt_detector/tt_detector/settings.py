@@ -31,8 +31,13 @@ class DetectorSettings(Settings):
         description="Take no picture until the table is known; the graph sets it for a recording.",
     )
     ball_class: int = Field(
-        default=-1, ge=-1, description="The ball's class in an official export. -1: 32 for COCO, else 0."
+        default=-1,
+        ge=-1,
+        description="The ball's class in an official export or a training set. -1: 32 for COCO, the one "
+        "that `data.yaml` names, else 0.",
     )
     anchors: Literal["auto", "tiny", "full"] = Field(
-        default="auto", description="Anchors of an official export with raw heads. `auto` goes by file size."
+        default="auto",
+        description="Anchors of an official export with raw heads. `auto`: `full`, but `tiny` for a small "
+        "model that is not COCO's.",
     )
