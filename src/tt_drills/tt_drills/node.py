@@ -56,6 +56,8 @@ class DrillNode(TableNode):
         self._suspensions = clock.Suspensions(SUSPENSION_S)
         self._name = self._message = ""
         self._autostart = settings.autostart
+        # The scoring starts a new game after any `idle`, so this is settled before the phase is first sent.
+        self._game_goes_on = False
         self._score: Score | None = None
         self._shots: dict[int, Shot] = {}  # by id, as the scoring last sent them
         self._link = LauncherLink(self, self._on_throw_result)
@@ -120,7 +122,7 @@ class DrillNode(TableNode):
 
     def _start_by_itself(self, score: Score) -> None:
         """After a restart, the game that the scoring has in hand goes on."""
-        if not score.call_ids:
+        if not (self._game_goes_on and score.call_ids):
             self._start(self._settings.drill)
         elif first := self._shots.get(score.call_ids[0]):
             self._start(self._settings.drill, score.game_length)
@@ -149,6 +151,7 @@ class DrillNode(TableNode):
             run.removed(message.id) if message.removed else run.called(call_messages.shot_of(message))
 
     def _on_score(self, message: Score) -> None:
+        self._game_goes_on |= self._score is None and bool(message.call_ids)
         self._score = message
 
     def _attend(self, page: str) -> None:
@@ -228,7 +231,7 @@ class DrillNode(TableNode):
             self._goal = None
             self._over.set_result(None)
         elif interrupted and not self._link.stopped:  # safe, since only the simulator starts by itself
-            self._autostart = self._settings.autostart
+            self._autostart, self._game_goes_on = self._settings.autostart, True
         elif not success:
             self._give_up(message)
 
@@ -253,8 +256,8 @@ class DrillNode(TableNode):
                 state.target_m = convert.floats(
                     [*target.place_m(1, self._settings.left_handed), target.radius_m]
                 )
-        elif self._autostart and score and score.call_ids and not score.over:
-            state.phase, state.paused = "paused", True  # the same game goes on
+        elif self._autostart and self._game_goes_on and score and not score.over:
+            state.phase, state.paused = "paused", True
             state.shots, state.count = score.game_shots, score.game_length
         if score or not self._autostart:
             self._publisher.publish(state)
