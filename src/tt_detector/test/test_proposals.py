@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 
+from tt_detector.boxes import merge
 from tt_detector.crop_predictions import CropPredictions
 from tt_detector.motion import BlobFinder, blobs
 
@@ -80,3 +81,13 @@ def test_weak_detections_alone_do_not_keep_a_flight_alive():
     predictions = flying()
     kept = [len(see(predictions, frame, (100 + 30 * frame, 200, 0.05))[1]) for frame in range(3, 15)]
     assert kept == [1] * 7 + [0] * 5
+
+
+def test_a_ball_that_was_hit_leaves_no_ghost_on_its_old_course():
+    assert see(flying(), 3, (110, 190, 0.99), (190, 200, 0.1))[1][:, 0].tolist() == [110]
+
+
+def test_two_halves_of_a_streak_are_one_ball():
+    rows = np.array([[[16.0, 16, 20, 5, 3]], [[16, 16, 20, 5, 3]]])
+    found = merge(rows, np.array([[100.0, 50, 1], [118, 52, 1]]), 0.5)
+    assert found[:, :2].round(6).tolist() == [[109, 51]]

@@ -47,7 +47,8 @@ def merge(rows: NDArray[Any], places: Floats, min_score: float) -> Floats:
         for index in range(count):
             same = guesses[index, 4] > 0
             for axis in range(2):
-                reach = 0.7 * max(guesses[index, axis + 2], guesses[best, axis + 2])
+                # Boxes that touch are one ball: two crops may each hold half of a streak.
+                reach = 0.6 * (guesses[index, axis + 2] + guesses[best, axis + 2])
                 same &= abs(guesses[index, axis] - guesses[best, axis]) <= reach
             if same:
                 for column in range(4):

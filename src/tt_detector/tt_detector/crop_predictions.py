@@ -1,7 +1,7 @@
 """Where recently seen balls should be now, so that they are looked for even amid other motion."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -107,6 +107,8 @@ class CropPredictions:
                 source = max(sources, key=lambda one: (one.time_s, one.score), default=None)
                 new = Prediction(time_s, box, self._ball_px, score, time_s)
                 fresh.append(source.moved_to(time_s, box, score) if source else new)
+                if source and score >= CERTAIN_SCORE:  # or its old course would go on through the player
+                    waiting[waiting.index(source)] = replace(source, in_flight=False)
         ranked = sorted(fresh + waiting, key=lambda one: (one.in_flight, one.time_s, one.score), reverse=True)
         self._predictions = ranked[:MOST_PREDICTIONS]
         return found[kept]
