@@ -8,11 +8,13 @@ import subprocess
 import time
 from collections import Counter
 
+import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
 from tt_bags.bag import Bag
+from tt_sim.look import Look
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces need root")
 
@@ -121,8 +123,17 @@ def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
     assert tuple(table.outcomes[:4]) == (clip.outcomes * 2)[:4]
 
 
-def test_each_node_is_killed_and_the_game_goes_on(graph, eventually):
-    table = graph(rounds=3, viewers="page", record=True)
+def test_each_node_is_killed_and_the_game_goes_on(graph, eventually, spy):
+    from tt_msgs.srv import SetTable
+
+    found = np.ravel(Look.standard((800, 450)).calibration.corners)
+    # With so slow a watchdog, the drill comes back to a launcher that is still armed.
+    slow, corners = {"launcher": {"quiet_s": 10}}, ",".join(map(str, found))
+    table = graph(rounds=3, viewers="page", record=True, corners=corners, params=slow)
+    node, dragged = spy(table.namespace), (found.round(1) + 0.25).round(2).tolist()
+    set_table = node.create_client(SetTable, "set_table")
+    node.until(lambda: table.session["table"] and set_table.service_is_ready())
+    node.until(set_table.call_async(SetTable.Request(corners=dragged, launcher_side="right")).done)
     rounds = (
         ["tt_scoring.node", "tt_app.scoreboard_node"],
         ["tt_tracker.node", "tt_viz.markers_node"],
@@ -138,6 +149,8 @@ def test_each_node_is_killed_and_the_game_goes_on(graph, eventually):
             table.signal(module)
     shots = table.wait(status=1).session["shots"]
     assert table.log.count("restarting it") == 9
+    assert np.ravel(table.session["table"]["corners"]).tolist() == dragged
+    assert table.session["game_starts"] == [0]
     assert (len(shots), shots[: len(kept)]) == (12, kept)
     matched = [
         min(table.truth, key=lambda true: abs(true["feed_time_s"] - shot["feed_time_s"])) for shot in shots

@@ -155,11 +155,11 @@ def _text(value: Any) -> str:
     """JSON with one entry of a list to a line."""
     if isinstance(value, dict):
         return "{" + ",\n ".join(f'"{key}": {_text(item)}' for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple) and value:
-        return "[\n  " + ",\n  ".join(map(_line, value)) + "]"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(f"\n  {_line(item)}" for item in value) + "]"
     if isinstance(value, Calibration):  # a lens needs every digit
         return json.dumps(value.model_dump(mode="json"))
-    return "[]" if value in ([], ()) else _line(value)
+    return _line(value)
 
 
 @lru_cache(CACHED_LINES, typed=True)
