@@ -84,10 +84,8 @@ class Session(BaseModel):
 
     def to_json(self) -> str:
         about = {name: getattr(self, name) for name in type(self).model_fields if name != "record"}
-        return (
-            _text(about | {name: getattr(self, name) for name in RESULTS} | {"record": vars(self.record)})
-            + "\n"
-        )
+        results = {name: getattr(self, name) for name in RESULTS}
+        return _text(about | results | {"record": vars(self.record)}) + "\n"
 
     def _derive(self) -> tuple[list[Game], list[Match]]:
         given = self.record, self.rules, self.launcher_side
@@ -164,6 +162,8 @@ def _text(value: Any) -> str:
 
 @lru_cache(CACHED_LINES, typed=True)
 def _line(value: object) -> str:
-    """To a tenth of a millimetre or millisecond."""
-    content = json.loads(to_json(value, inf_nan_mode="null"), parse_float=lambda text: round(float(text), 4))
+    """To a tenth of a millimetre or millisecond. NaN, which JSON lacks, becomes null."""
+    content = json.loads(
+        to_json(value), parse_float=lambda text: round(float(text), 4), parse_constant=lambda _: None
+    )
     return json.dumps(content | {"unsure": value.unsure} if isinstance(value, Call) else content)
