@@ -67,7 +67,7 @@ def test_weak_clutter_is_reported_but_costs_no_crops():
 
 def test_confident_clutter_does_not_displace_a_hidden_ball():
     predictions = flying()
-    see(predictions, 3, *[(150 + 9 * index, 290, 0.9) for index in range(8)])
+    see(predictions, 3, *[(150 + 9 * index, 290, 0.8) for index in range(8)])
     assert [220, 200] in see(predictions, 4)[0][:, :2].tolist()
 
 

@@ -1,7 +1,7 @@
 """Where recently seen balls should be now, so that they are looked for even amid other motion."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -102,13 +102,13 @@ class CropPredictions:
             if score >= min_score:
                 kept.append(index)
             if score >= FOLLOWED_SCORE:
-                # It may be a ball that was hit, or something else: the old prediction stays as well.
                 sources = [one for one in waiting if one.reaches(time_s, box)]
                 source = max(sources, key=lambda one: (one.time_s, one.score), default=None)
                 new = Prediction(time_s, box, self._ball_px, score, time_s)
                 fresh.append(source.moved_to(time_s, box, score) if source else new)
-                if source and score >= CERTAIN_SCORE:  # or its old course would go on through the player
-                    waiting[waiting.index(source)] = replace(source, in_flight=False)
+                # Only a certain ball off its course shows a hit. Less may be clutter, so the flight goes on.
+                if source and (score >= CERTAIN_SCORE or not source.in_flight):
+                    waiting.remove(source)
         ranked = sorted(fresh + waiting, key=lambda one: (one.in_flight, one.time_s, one.score), reverse=True)
         self._predictions = ranked[:MOST_PREDICTIONS]
         return found[kept]
