@@ -29,7 +29,7 @@ class BumpGuard:
         self._suspect: Floats | None = None
         self._failures = 0
         self._unchecked: Frame | None = None  # the reference, until it matters whether it shows the table
-        self._was_visible = False
+        self._visible = False
 
     def is_due(self, time_s: float) -> bool:
         return not 0 <= time_s - self._checked_s < CHECK_EVERY_S
@@ -42,7 +42,7 @@ class BumpGuard:
         scale = WIDTH_PX / frame.size[0]
         doubled = cv2.resize(frame.luma, None, fx=2 * scale, fy=2 * scale)
         grey = cv2.resize(doubled, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        if self._reference is None:
+        if self._landmarks is None or len(self._landmarks) < FEWEST_LANDMARKS:  # as after a black start
             self._settle(frame, grey, self.table)
             return False
         corners = self.table.to_picture(CORNERS_M)
@@ -58,15 +58,16 @@ class BumpGuard:
         if suspect is None or np.abs(moved - suspect).max() > MOVED * frame.size[0]:
             return was_lost
         scene = Scene([frame.to_bgr()], self.table.lens)
-        if scene.likeness(moved) <= scene.likeness(corners):
+        likeness = scene.likeness(moved)
+        if likeness <= scene.likeness(corners) or (likeness < LEAST_LIKENESS and not self._was_visible()):
             self._settle(frame, grey, self.table)
             return was_lost
         return self._move(frame, grey, moved, scene) or was_lost
 
     def _follow(self, grey: Pixels, corners: Floats) -> Floats | None:
         """Where the corners went, judged by the landmarks around them."""
-        if self._reference is None or self._landmarks is None or len(self._landmarks) < FEWEST_LANDMARKS:
-            return corners
+        assert self._reference is not None
+        assert self._landmarks is not None
         # Mostly nothing has moved, which the landmarks' own pixels show at far less cost.
         columns, rows = self._landmarks[:, 0].T.astype(int)
         changed = cv2.dilate(cv2.absdiff(grey, self._reference), np.ones((3, 3), np.uint8))[rows, columns]
@@ -88,14 +89,14 @@ class BumpGuard:
 
     def _search(self, frame: Frame, grey: Pixels) -> bool:
         self._failures += 1
-        if self._unchecked:
-            self._was_visible = self._shows_table(Scene([self._unchecked.to_bgr()], self.table.lens))
-            self._unchecked = None
-        if self._failures % SEARCH_EVERY != 2 or not self._was_visible:
+        if not self._was_visible():  # the table has yet to come into view
+            self._settle(frame, grey, self.table)
+            return False
+        if self._failures % SEARCH_EVERY != 2:
             return False
         scene = Scene([frame.to_bgr()], self.table.lens)
         was_lost, self.lost = self.lost, False
-        if self._shows_table(scene):  # only the light changed
+        if scene.shows(self.table):  # only the light changed
             self._settle(frame, grey, self.table)
             return was_lost
         found = scene.find()
@@ -115,5 +116,9 @@ class BumpGuard:
         self._landmarks = cv2.goodFeaturesToTrack(grey, 120, 0.02, 12)
         self._unchecked = frame
 
-    def _shows_table(self, scene: Scene) -> bool:
-        return scene.likeness(self.table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5
+    def _was_visible(self) -> bool:
+        """Whether the reference shows the table."""
+        if self._unchecked:
+            self._visible = Scene([self._unchecked.to_bgr()], self.table.lens).shows(self.table)
+            self._unchecked = None
+        return self._visible

@@ -92,6 +92,12 @@ def _looks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         yield look
 
 
+def first_view(frames: Iterable[Frame], table: Calibration) -> Frame | None:
+    """An early frame that shows the table."""
+    firsts = (look[0] for look in _looks(frames))
+    return next((frame for frame in firsts if Scene([frame.to_bgr()], table.lens).shows(table)), None)
+
+
 def _clearest(found: Sighting, first: Scene, later: Iterable[Scene]) -> Sighting:
     """Waits a little for players to move out of the way, unless the camera moves first."""
     scenes = islice(later, MORE_LOOKS)
@@ -116,5 +122,5 @@ def find_table(frames: Iterable[Frame], side: Side | None, lens: Lens | None = N
         if found := scene.find():
             return oriented(_clearest(found, scene, map(scene_of, looks)).corners, scene, side)
         if scene.edges.sum() > most_edges:  # a hall has more of them than a title or a covered lens
-            busiest, most_edges = look[0], int(scene.edges.sum())
+            busiest, most_edges = look[len(look) // 2], int(scene.edges.sum())
     raise NoTableError(busiest)

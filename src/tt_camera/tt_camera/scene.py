@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tt_camera import table_score
 from tt_camera.lines import outlines
-from tt_core.calibration import Lens
+from tt_core.calibration import Calibration, Lens
 from tt_core.frame import Pixels
 from tt_core.table import CORNERS_M, Floats
 
@@ -18,10 +18,11 @@ NARROWEST_PX = WORKING_WIDTH_PX / 12
 ODDEST_CAMERA = 20.0  # chi-squared
 # Tables score from about 4.2 to 6, and the best shape in a view without one mostly under 3.6.
 LEAST_LIKENESS, SURE_LIKENESS = 3.9, 4.8
+WHITE_GREYS, MOST_GAIN = 220, 4
 STILL_GREYS = 6  # what noise and compression change an edge by
 PROFILE_PX = np.arange(-5, 5.1, 0.25)  # where a side's cross-section is sampled, from outside to inside
 # How many shapes go on to each dearer step of the search.
-MOST_SCORED, MOST_NETS, MOST_REFINED, MOST_VARIED = 12_000, 400, 8, 4
+MOST_SCORED, MOST_NETS, MOST_REFINED, MOST_VARIED = 10_000, 400, 8, 4
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,9 @@ class Scene:
         method = cv2.INTER_AREA if self.scale < 1 else cv2.INTER_CUBIC
         small = [cv2.resize(picture, self._size, interpolation=method) for picture in pictures]
         picture = np.sort(small, 0)[len(small) // 2]
+        # Contrasts are judged in grey levels, so a dim picture is brought up to an ordinary exposure.
+        lightest = max(float(np.percentile(picture[::2, ::2], 99.9)), WHITE_GREYS / MOST_GAIN)
+        picture = cv2.convertScaleAbs(picture, alpha=max(WHITE_GREYS / lightest, 1))
         if lens:
             grid = np.indices(self._size, float).T
             bent = lens.scaled(self.scale).distort(grid).astype(np.float32)
@@ -110,6 +114,10 @@ class Scene:
         """How much corners in the order of `CORNERS_M` look like a table's."""
         straight = self.lens.undistort(corners) if self.lens else corners
         return float(self._scores(((straight + 0.5) * self.scale - 0.5)[None])[0])
+
+    def shows(self, table: Calibration) -> bool:
+        """It takes less to see a table again than to find it."""
+        return self.likeness(table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5
 
     @cached_property
     def edges(self) -> NDArray[np.bool_]:
@@ -145,7 +153,9 @@ class Scene:
 
     def _shortlist(self, shapes: Floats) -> Floats:
         """The best few distinct shapes, best first, with their sides on the lines' outer edges."""
-        shapes = shapes[table_score.projections(shapes, self._size)[1] < ODDEST_CAMERA][:MOST_SCORED]
+        matrices, oddness = table_score.projections(shapes, self._size)
+        shapes, matrices = shapes[oddness < ODDEST_CAMERA], matrices[oddness < ODDEST_CAMERA]
+        shapes = shapes[np.argsort(-table_score.rough_smoothness(self._planes, matrices))[:MOST_SCORED]]
         shapes = shapes[np.argsort(-self._scores(shapes, with_net=False))[:MOST_NETS]]
         shapes = shapes[np.argsort(-self._scores(shapes))]
         refined: list[Floats] = []

@@ -128,6 +128,26 @@ def _spot(matrix: Floats, row: int, column: int) -> Point:
 
 
 @kernel
+def _smoothness(planes: Pixels, matrix: Floats, row_step: int) -> float:
+    """The share of neighbouring spots that are alike. Glare changes a surface's colour, but gently."""
+    total, count = 0.0, 0
+    for row in range(0, ROWS, row_step):
+        for column in range(COLUMNS - 1):
+            change = _unlike(planes, _spot(matrix, row, column), _spot(matrix, row, column + 1))
+            total, count = total + 1 - ramp(change, 0.25, 0.75), count + 1
+    return total / count
+
+
+@kernel
+def rough_smoothness(planes: Pixels, matrices: Floats) -> Floats:
+    """A quick test that sets aside the many shapes among railings and crowds."""
+    out = np.empty(len(matrices))
+    for index in range(len(matrices)):
+        out[index] = _smoothness(planes, matrices[index], 3)
+    return out
+
+
+@kernel
 def outline_features(grey: Pixels, planes: Pixels, matrices: Floats) -> Floats:
     out = np.zeros((len(matrices), 6))
     for index in range(len(matrices)):
@@ -154,11 +174,7 @@ def outline_features(grey: Pixels, planes: Pixels, matrices: Floats) -> Floats:
             for spot in range(ROWS * COLUMNS):
                 alike += _unlike(planes, tried, _spot(matrix, spot // COLUMNS, spot % COLUMNS)) < 1
             found[EVENNESS] = max(found[EVENNESS], alike / (ROWS * COLUMNS))
-        # Glare shades a surface from one colour to another, but gently.
-        for row in range(ROWS):
-            for column in range(COLUMNS - 1):
-                change = _unlike(planes, _spot(matrix, row, column), _spot(matrix, row, column + 1))
-                found[SMOOTHNESS] += (1 - ramp(change, 0.25, 0.75)) / (ROWS * (COLUMNS - 1))
+        found[SMOOTHNESS] = _smoothness(planes, matrix, 1)
     return out
 
 

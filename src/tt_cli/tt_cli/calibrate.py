@@ -8,6 +8,7 @@ import cv2
 
 from tt_analysis.inputs import open_frames, table_for
 from tt_bringup.parameters import Parameters
+from tt_camera.finder import first_view
 from tt_camera.locate import frame_saved_if_no_table, locate
 from tt_camera.stream import is_url
 from tt_camera.usb import UsbCamera, device_of
@@ -32,14 +33,18 @@ def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> No
         raise InputError(f"{taken[0]} exists; choose another name, or replace it with --force")
     with frame_saved_if_no_table(out.with_name(out.stem + ".no-table.png")):
         if (device := device_of(source)) or is_url(source):
-            frames = _live(device, parameters) if device else iter(Video(source))
-            frame = next(frames)
-            searched = takewhile(lambda later: later.time_s < frame.time_s + LIVE_SEARCH_S, frames)
-            table = locate(parameters.table, frame.size, chain([frame], searched))
+            live = _live(device, parameters) if device else iter(Video(source))
+            frame = next(live)
+            frames: Iterator[Frame] = takewhile(
+                lambda later: later.time_s < frame.time_s + LIVE_SEARCH_S, live
+            )
+            table = locate(parameters.table, frame.size, chain([frame], frames))
         else:
             recording = open_frames(Path(source), parameters.replay.topic)
-            table, frame = table_for(recording, parameters.table), next(iter(recording))
-    picture = frame.to_bgr()
+            table, frames = table_for(recording, parameters.table), iter(recording)
+            frame = next(frames)
+    given = parameters.table.file or parameters.table.corners
+    picture = (frame if given else first_view(chain([frame], frames), table) or frame).to_bgr()
     draw_table(picture, table)
     out.parent.mkdir(parents=True, exist_ok=True)
     table.save(out)
