@@ -62,17 +62,15 @@ def with_player(picture, look, x_m, y_m, width_m):
     return cv2.line(picture.copy(), *body.astype(int).tolist(), (40, 40, 160), width)
 
 
-def with_trusses(picture, rows):
-    for top in rows:
-        for offset in (0, 12, 26):
-            cv2.line(picture, (0, top + offset), (SIZE[0], top + offset + 14), LIGHT, 2, cv2.LINE_AA)
-        zigzag = [(u, top + u * 14 / SIZE[0] + 26 * (step % 2)) for step, u in enumerate(range(0, 990, 35))]
-        cv2.polylines(picture, [np.array(zigzag, np.int32)], False, LIGHT, 2, cv2.LINE_AA)
+def wall_with_trusses(depth_px=45, bay_px=70):
+    picture = np.full((*SIZE[::-1], 3), (150, 165, 160), np.uint8)
+    places = np.arange(0, SIZE[0] + 2 * bay_px, bay_px)
+    for top in (130, 260):
+        chord = np.column_stack([places, top + places / 70])
+        braces = chord + np.outer(np.arange(len(places)) % 2, [0, depth_px])
+        for bar in [braces, *(chord + np.array([0, depth_px * third / 3]) for third in range(4))]:
+            cv2.polylines(picture, [bar.astype(np.int32)], False, LIGHT, 2, cv2.LINE_AA)
     return picture
-
-
-def other_room():
-    return with_trusses(np.full((*SIZE[::-1], 3), (150, 165, 160), np.uint8), [130, 260])
 
 
 @given(st.floats(0, 360), st.floats(8, 45), st.floats(5, 20), st.floats(5, 9))
@@ -130,9 +128,10 @@ def test_a_table_is_found_in_a_fifth_of_the_light():
     assert error_px(found_in(painted(look) // 5), look) < 2
 
 
-def test_a_truss_is_not_a_table():
+@pytest.mark.parametrize(("depth_px", "bay_px"), [(27, 110), (45, 45), (45, 70), (60, 90)])
+def test_a_truss_is_not_a_table(depth_px, bay_px):
     with pytest.raises(NoTableError):
-        found_in(other_room())
+        found_in(wall_with_trusses(depth_px, bay_px))
 
 
 @pytest.mark.parametrize(
@@ -161,7 +160,7 @@ def test_a_table_that_shows_late_is_found_and_then_guarded():
         look,
         camera=Camera.looking_at(camera.position_m, np.array([0.1, 0, 0.05]), camera.intrinsics[0, 0], SIZE),
     )
-    room = other_room()
+    room = wall_with_trusses()
     run = frames((room * 0, 50), (room, 2), (painted(look), 20), (painted(bumped), 3))
     table = find_table(run, None)
     assert error_px(table, look) < 2

@@ -18,7 +18,7 @@ NARROWEST_PX = WORKING_WIDTH_PX / 12
 ODDEST_CAMERA = 20.0  # chi-squared
 # Tables score from about 4.2 to 6, and the best shape in a view without one mostly under 3.6.
 LEAST_LIKENESS, SURE_LIKENESS = 3.9, 4.8
-WHITE_GREYS, MOST_GAIN = 220, 4
+WHITE_GREYS, MOST_GAIN = 220, 8
 STILL_GREYS = 6  # what noise and compression change an edge by
 PROFILE_PX = np.arange(-5, 5.1, 0.25)  # where a side's cross-section is sampled, from outside to inside
 # How many shapes go on to each dearer step of the search.
@@ -183,9 +183,7 @@ class Scene:
 
     def _scores(self, shapes: Floats, with_net: bool = True) -> Floats:
         matrices, oddness = table_score.projections(shapes, self._size)
-        scores = (
-            table_score.outline_features(self._grey, self._planes, matrices) @ table_score.OUTLINE_WEIGHTS
-        )
+        scores = table_score.outline_scores(self._grey, self._planes, matrices)
         scores += table_score.ODDNESS_WEIGHT * oddness
         if with_net:
             scores += table_score.net_features(self._grey, matrices) @ table_score.NET_WEIGHTS

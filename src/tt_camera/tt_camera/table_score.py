@@ -18,7 +18,8 @@ NET, CENTRE_LINE = range(2)
 # Each feature is a share from 0 to 1. The weights make a table in full view score nearly 6.
 OUTLINE_WEIGHTS = np.array([2.0, 0.6, -1.5, 0.6, 0.8, 0.8])
 NET_WEIGHTS = np.array([1.0, 0.6])
-ODDNESS_WEIGHT = -0.05
+ODDNESS_WEIGHT, ENDLESS_WEIGHT = -0.05, -5.0
+MOST_OVERRUN, LEAST_RIM = 0.3, 0.4  # of real tables
 TAPE_GREYS, CENTRE_LINE_GREYS = 25.0, 10.0  # the contrast at which each is plain to see
 
 
@@ -176,6 +177,13 @@ def outline_features(grey: Pixels, planes: Pixels, matrices: Floats) -> Floats:
             found[EVENNESS] = max(found[EVENNESS], alike / (ROWS * COLUMNS))
         found[SMOOTHNESS] = _smoothness(planes, matrix, 1)
     return out
+
+
+def outline_scores(grey: Pixels, planes: Pixels, matrices: Floats) -> Floats:
+    found = outline_features(grey, planes, matrices)
+    # A cell of a lattice has perfect lines and a plain inside, which must not make up for having no end.
+    endless = np.maximum(found[:, OVERRUN] - MOST_OVERRUN, 0) + np.maximum(LEAST_RIM - found[:, RIM], 0)
+    return np.asarray(found @ OUTLINE_WEIGHTS + ENDLESS_WEIGHT * endless)
 
 
 @kernel
