@@ -78,6 +78,11 @@ function showControls({ drill, launcher, score }) {
   setText("status", drillStatus(drill));
 }
 
+function listenForKeys(frame) {
+  stop.listenTo(frame);
+  frame.addEventListener("keydown", ({ key }) => key === "Escape" && closeDialogs());
+}
+
 function newGame() {
   send("correct", { outcome: "new_game" });
 }
@@ -100,6 +105,6 @@ $("show-report").onclick = () => {
   $("report-page").src = "report";
   openDialog("report");
 };
-$("report-page").onload = ({ target }) => stop.listenTo(target.contentWindow);
-addEventListener("keydown", ({ key }) => key === "Escape" && closeDialogs());
+$("report-page").onload = ({ target }) => listenForKeys(target.contentWindow);
+listenForKeys(window);
 soundButton($("sound"));

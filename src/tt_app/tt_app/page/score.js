@@ -6,7 +6,7 @@ export const WORDS = { valid: "Valid", incorrect_landing: "Own half", out: "Out"
 const MARKS = { valid: "✓", incorrect_landing: "½", out: "✕", miss: "–" };
 const SPINS = { top: "topspin", back: "backspin", flat: "flat" };
 const SHOWN_LEFT = ["left", "near"]; // ends of the table, as the picture has them
-let announced;
+let announced = Infinity; // the id of the last call
 
 /** Who is shown on the left and on the right: in a match, as they stand in the picture. */
 export function seats(score) {
@@ -69,7 +69,7 @@ export function showScore(state) {
     setText(`points${seat}`, `${[score.player, score.machine][player]}`);
   });
   const call = match ? showMatch(state) : showDrill(state);
-  announced ??= score.last_id;
+  announced = Math.min(announced, score.last_id); // on the first state, or in a new session
   if (call && score.call_ids.at(-1) > announced) {
     announce(call);
     announced = score.last_id;

@@ -13,7 +13,6 @@ export class EmergencyStop {
     this.#link = link;
     // A press that slides or lingers never becomes a click, and a screen reader sends only the click.
     $("emergency").onpointerdown = $("emergency").onclick = () => this.#press();
-    this.listenTo(window);
   }
 
   /** The space bar must not also press whichever button has the focus. */
