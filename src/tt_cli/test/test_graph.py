@@ -61,9 +61,12 @@ def test_a_replay_and_an_analysis_give_the_live_result(recorded, graph, tt, tmp_
     assert (tmp_path / "a" / "tracks.csv").read_text().count("\n") > 100
 
 
-def test_two_tables_do_not_mix(graph, clip):
-    tables = graph(seed=4, launcher="maestro"), graph(source=clip.path)
-    assert tables[0].wait().outcomes == true_outcomes(tables[0])
+def test_two_tables_do_not_mix_and_a_drill_feeds_its_own_count(graph, clip, tmp_path):
+    (tmp_path / "three.yaml").write_text("count: 3\nfeeds: [{}]\n")
+    drilled = graph(seed=4, launcher="maestro", rounds=7, drill=tmp_path / "three.yaml")
+    tables = drilled, graph(source=clip.path)
+    assert drilled.wait().outcomes == true_outcomes(drilled)
+    assert len(drilled.truth) == 3
     assert tuple(tables[1].wait().outcomes) == clip.outcomes
 
 

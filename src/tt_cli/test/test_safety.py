@@ -145,8 +145,6 @@ def test_every_stop_in_a_running_graph(bench):
     bench.pause(2)
     assert b"T" not in bench.emulator.received
 
-    # As a drill node leaves it that is killed and back within the second.
-    bench.node.until(lambda: bench.call("launcher/arm").success)
     goal = bench.start()
     assert not bench.call("launcher/throw", Throw, top=30.0, bottom=0.3).accepted
     goal.cancel_goal_async()

@@ -84,13 +84,15 @@ class DrillNode(TableNode):
         self._save_aim()
 
     async def _execute(self, goal: Any) -> RunDrill.Result:
+        if refusal := "a drill is already running" if self._run else self._obstacle():
+            goal.abort()
+            return RunDrill.Result(message=refusal)
         try:
             run = self._start(goal.request.drill or self._settings.drill)
         except InputError as error:
-            if not (self._run or self._obstacle()):  # which the state already shows
-                self._message, self._finished = str(error), None
+            self._message, self._finished = str(error), None
             goal.abort()
-            return RunDrill.Result(message=str(error))
+            return RunDrill.Result(message=self._message)
         self._attend(goal.request.page)
         self._publish()
         self._goal, self._over = goal, Future(executor=self.executor)
@@ -109,8 +111,6 @@ class DrillNode(TableNode):
         return self._link.obstacle() or ("the camera does not see the table" if blind else "")
 
     def _start(self, name: str, count: int = 0) -> DrillRun:
-        if obstacle := "a drill is already running" if self._run else self._obstacle():
-            raise InputError(obstacle)
         drill = None if name == AIM else load_drill(name, self._files)
         aim, aimed = (self._aim, self._aimed) if drill else (Aim(), False)
         count = count or (drill and drill.count) or self._settings.feeds
@@ -136,6 +136,7 @@ class DrillNode(TableNode):
             for flight in convert.progress_of(message).flights:
                 run.saw(flight)
             phase = run.phase
+            run.expire(self._now_s)
             if self._link.ready and (setting := run.next_throw(self._now_s)):
                 self._link.throw(setting)
             if run.phase != phase and not run.ending:

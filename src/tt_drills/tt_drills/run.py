@@ -106,7 +106,7 @@ class DrillRun:
         return f"{self.valid} of {self.shots} valid" + f", {self.on_target} on target" * targeted
 
     def next_throw(self, now_s: float) -> Setting | None:
-        self._expire(now_s)
+        self.expire(now_s)
         if self.ending or self.paused or any(ball.left_s == math.inf for ball in self._balls):
             return None
         if not self.aimed:
@@ -123,6 +123,17 @@ class DrillRun:
             return None
         index = self._again.pop(0) if self._again else self._coach.choose()
         return self._throw(self._coach.scattered(index), index, now_s)
+
+    def expire(self, now_s: float) -> None:
+        """Give up on balls that are overdue."""
+        for ball in list(self._balls):
+            if ball.flight is None and now_s > ball.left_s + APPEARS_WITHIN_S:
+                self._failed(ball, "unseen")
+            elif ball.landed and now_s > ball.left_s + CALLED_WITHIN_S:
+                self._forget(ball)  # a void shot
+            # One that clips the net or bounces early may yet reach the player, and be called.
+            elif ball.flight and not ball.landed and now_s > ball.left_s + APPEARS_WITHIN_S + 1:
+                self._failed(ball, "net" if ball.flight.ends_at_net else "astray")
 
     def threw(self, result: Throw, now_s: float) -> None:
         for ball in [ball for ball in self._balls if ball.left_s == math.inf]:
@@ -215,16 +226,6 @@ class DrillRun:
             if not self.aim.solve(feed.place_m(-1, self._left_handed), feed.speed, feed.spin)[1]:
                 self.ending = False, f"feed {number} is out of this launcher's reach at that speed and spin"
                 return
-
-    def _expire(self, now_s: float) -> None:
-        for ball in list(self._balls):
-            if ball.flight is None and now_s > ball.left_s + APPEARS_WITHIN_S:
-                self._failed(ball, "unseen")
-            elif ball.landed and now_s > ball.left_s + CALLED_WITHIN_S:
-                self._forget(ball)  # a void shot
-            # One that clips the net or bounces early may yet reach the player, and be called.
-            elif ball.flight and not ball.landed and now_s > ball.left_s + APPEARS_WITHIN_S + 1:
-                self._failed(ball, "net" if ball.flight.ends_at_net else "astray")
 
     def _forget(self, ball: Ball) -> None:
         self._balls.remove(ball)
