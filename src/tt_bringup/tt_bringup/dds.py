@@ -37,8 +37,8 @@ def _hide_machine_id() -> None:
     does not listen on itself. Network namespaces share that file. Without it, hosts are told by address.
     """
     libc = ctypes.CDLL(None)
-    # The mount must not spread to the rest of the machine.
     if sys.platform == "linux" and libc.unshare(CLONE_NEWNS) == 0:
+        # The second mount must not spread to the rest of the machine.
         private = libc.mount(None, b"/", None, MS_REC | MS_SLAVE, None) == 0
         if private:
             libc.mount(b"/dev/null", b"/etc/machine-id", None, MS_BIND, None)
@@ -112,6 +112,7 @@ class Network:
         variables = {
             PROFILE_VARIABLE: profile,
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # LOCALHOST would listen on every interface
+            "ROS_LOCALHOST_ONLY": "",  # on Jazzy it means LOCALHOST
             ADDRESS_VARIABLE: self._address,
             # Without these two, glibc gives each picture's pages back and faults them in again.
             "MALLOC_MMAP_THRESHOLD_": str(32 * MEGABYTE),
