@@ -31,6 +31,13 @@ from tt_msgs.msg import DrillState, LauncherState
 from tt_msgs.srv import Throw
 
 STOP = b"B000000001501501500\r\nH\r\nH\r\n"
+MS_UNTIL_NOT_CONNECTED = """new Promise((resolve) => {
+  const since = Date.now();
+  setInterval(() => {
+    const ms = Date.now() - since;
+    if (document.body.innerText.match(/not connected/i) || ms > 5000) resolve(ms);
+  }, 50);
+})"""
 
 
 @pytest.fixture
@@ -90,11 +97,15 @@ class Bench:
         self.camera.start()
 
     def call(self, name, kind=Trigger, **fields):
+        """Asks again if need be: a new client may first meet a node that was killed."""
         client = self.node.create_client(kind, name)
-        self.node.until(client.service_is_ready)
-        self.node.until((reply := client.call_async(kind.Request(**fields))).done)
-        self.node.destroy_client(client)
-        return reply.result()
+        for _ in range(10):
+            self.node.until(client.service_is_ready)
+            reply, deadline = client.call_async(kind.Request(**fields)), time.monotonic() + 5
+            self.node.until(lambda: reply.done() or time.monotonic() > deadline)  # noqa: B023
+            if reply.done():
+                return reply.result()
+        pytest.fail(f"{name} does not answer")
 
     def start(self):
         """Start a drill, and return its goal once the wheels turn."""
@@ -269,17 +280,19 @@ def test_the_page_stops_from_every_screen_and_over_a_bad_link(bench, page):
     bench.node.until(lambda: emulator.turning)
 
     network.up.clear()
-    expect(page.locator("#problems")).to_contain_text("not connected", timeout=2000)
+    assert page.evaluate(MS_UNTIL_NOT_CONNECTED) < 2000
     bench.assert_stopped()
     network.up.set()
     expect(status).to_contain_text("paused: the page")
 
+    before = bytes(emulator.received)
     network.up.clear()
     page.get_by_role("button", name="Resume").dispatch_event("click")  # held up, and too old when it arrives
     bench.pause(2.5)
     network.up.set()
     expect(page.locator("#pause")).to_be_enabled()
-    bench.assert_stopped()
+    bench.pause(1.5)
+    assert emulator.received == before
 
     network.up.clear()
     page.click("#emergency")
