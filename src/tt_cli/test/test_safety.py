@@ -107,6 +107,11 @@ class Bench:
                 return reply.result()
         pytest.fail(f"{name} does not answer")
 
+    def send_goal(self):
+        self.node.until((sent := self.drills.send_goal_async(RunDrill.Goal())).done)
+        self.result = sent.result().get_result_async()
+        return sent.result()
+
     def start(self):
         """Start a drill, and return its goal once the wheels turn."""
         thrown = self.emulator.thrown
@@ -114,13 +119,11 @@ class Bench:
             self.phases.clear()  # a goal sent to a node that has died would never be answered
             self.node.until(lambda: self.phases[-3:] == ["idle"] * 3)
             self.node.until(lambda: self.drills.server_is_ready() and self.states[-1:] == ["disarmed"])
-            sent = self.drills.send_goal_async(RunDrill.Goal())
-            self.node.until(sent.done)
-            self.result = sent.result().get_result_async()
+            goal = self.send_goal()
             self.node.until(lambda: self.result.done() or self.emulator.turning)
             if self.emulator.turning:
                 assert self.emulator.thrown == thrown
-                return sent.result()
+                return goal
 
     def pause(self, seconds):
         deadline = time.monotonic() + seconds
@@ -165,7 +168,13 @@ def test_every_stop_in_a_running_graph(bench):
     bench.call("drill/pause", SetBool, data=True)
     bench.assert_stopped()
     bench.call("drill/pause", SetBool, data=False)
-    bench.node.until(lambda: bench.emulator.thrown)
+    bench.node.until(lambda: b"T" in bench.emulator.received)
+    bench.phases.clear()
+    bench.call("drill/stop")  # too late for this ball, which must not fall into the next drill's game
+    bench.send_goal()
+    bench.node.until(lambda: "idle" in bench.phases and bench.phases[-1] == "aiming")
+    assert bench.emulator.thrown == 1
+    bench.node.until(lambda: bench.emulator.turning)
     bench.call("launcher/emergency_stop")
     bench.assert_stopped()
     assert (bench.states[-1], bench.result.result().result.success) == ("stopped", False)

@@ -19,6 +19,7 @@ from tt_msgs.srv import Throw
 
 SILENT_S = 3.0
 ARMING_S = 5.0
+LEAVING_S = 1.0  # for a ball whose throw had been sent when the stop came
 THROW_S = 20.0  # longer than the drivers' own time-outs
 
 
@@ -39,7 +40,7 @@ class LauncherLink:
         self._arming: Arming | None = None
         self._disarming: Any = None  # the future of the last request
         self._throw_id: int | None = None
-        self._thrown_s = 0.0
+        self._thrown_s = self._clear_s = 0.0
         self._arm, self._disarm = (
             node.create_client(Trigger, f"launcher/{name}") for name in ("arm", "disarm")
         )
@@ -54,6 +55,11 @@ class LauncherLink:
     @property
     def stopped(self) -> bool:
         return bool(self._latest.state == "stopped")
+
+    @property
+    def ball_may_leave(self) -> bool:
+        """Although the launcher has been disarmed."""
+        return clock.now_s() < self._clear_s
 
     def obstacle(self) -> str:
         """What keeps the launcher from being armed, for as long as it does."""
@@ -89,6 +95,8 @@ class LauncherLink:
 
     def disarm(self) -> None:
         if self._arming:
+            if self._throw_id is not None:
+                self._clear_s = clock.now_s() + LEAVING_S
             asked, self._arming = self._arming.asked, None
             self._disarming = self._disarm.call_async(Trigger.Request()) if asked else None
 

@@ -29,6 +29,7 @@ from tt_msgs.srv import Resume
 AIM = "aim"
 STOPPED = "the drill was stopped"
 PAGE_GONE = "the page that started the drill went away"
+NOT_YET = math.inf
 STALE_S = 1.0
 SUSPENSION_S = 2.0
 
@@ -50,7 +51,8 @@ class DrillNode(TableNode):
         self._finished: DrillRun | None = None  # whose result is shown, and still follows corrections
         self._goal: Any = None
         self._over: Future = Future()
-        self._now_s = self._started_s = 0.0
+        self._now_s = 0.0
+        self._started_s = NOT_YET  # balls fed from then on are the drill's
         self._heard_s = -math.inf
         self._page, self._page_heard_s = "", 0.0  # the one that last started or resumed the drill
         self._suspensions = clock.Suspensions(SUSPENSION_S)
@@ -94,7 +96,6 @@ class DrillNode(TableNode):
             goal.abort()
             return RunDrill.Result(message=self._message)
         self._attend(goal.request.page)
-        self._publish()
         self._goal, self._over = goal, Future(executor=self.executor)
         await self._over
         success, message = run.ending or (False, "")
@@ -115,7 +116,7 @@ class DrillNode(TableNode):
         aim, aimed = (self._aim, self._aimed) if drill else (Aim(), False)
         count = count or (drill and drill.count) or self._settings.feeds
         self._run = DrillRun(drill, count, aim, aimed, self._settings.left_handed, self._rng)
-        self._name, self._message, self._started_s, self._autostart = name, "", self._now_s, False
+        self._name, self._message, self._started_s, self._autostart = name, "", NOT_YET, False
         self._suspensions = clock.Suspensions(SUSPENSION_S)  # checking a long drill's reach was not one
         self._link.start_afresh()
         return self._run
@@ -211,6 +212,10 @@ class DrillNode(TableNode):
         if self._page and clock.now_s() - self._page_heard_s > self._settings.page_quiet_s:
             run.paused, self._page, self._message = True, "", PAGE_GONE
             print(f"Drill paused: {PAGE_GONE}", flush=True)
+        if self._started_s == NOT_YET:
+            if self._link.ball_may_leave:  # it belongs to the drill before
+                return
+            self._started_s = self._now_s
         self._link.disarm() if run.paused else self._link.arm()
         if self._goal:
             self._goal.publish_feedback(
@@ -250,7 +255,7 @@ class DrillNode(TableNode):
         ending = self._finished.summary if self._finished else self._message
         state.message = self._message if run else self._obstacle() or ending
         state.drills, state.titles = list(self._titles), list(self._titles.values())
-        if run:
+        if run and self._started_s != NOT_YET:
             state.phase, state.shots, state.count = run.phase, run.shots, run.count
             state.paused = run.paused
             if target := run.drill and run.drill.target:
