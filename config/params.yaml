@@ -22,7 +22,7 @@
     noise_balls: 0.2
     min_match: 0.15
     coast_s: 0.2
-    hidden_s: 0.4
+    hidden_s: 0.5
 /**/scoring:
   ros__parameters:
     mode: drill

@@ -1,26 +1,36 @@
 """Analyses one video, bag or detections file into an output folder."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 
 from tt_analysis import inputs, pipeline, slow_motion
 from tt_analysis.ahead import ahead
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
-from tt_analysis.pipeline import Event
 from tt_camera.locate import frame_saved_if_no_table, locate
+from tt_camera.sound import clicks_s
 from tt_camera.video import Video, check_file
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
 from tt_core.frame import Frame
 from tt_detector.detector import Model
-from tt_sessions.folder import REPORT_FILE, TRACKS_FILE, VIDEO_FILE, Folder, check_free, claimed
+from tt_sessions.folder import (
+    DETECTIONS_FILE,
+    REPORT_FILE,
+    TIMELINE_FILE,
+    TRACKS_FILE,
+    VIDEO_FILE,
+    Folder,
+    check_free,
+    claimed,
+)
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
+from tt_sessions.timeline import Event, read_timeline
 from tt_viz.annotate import annotate
 from tt_viz.report import write_report
 
@@ -54,6 +64,21 @@ def _rules(job: Job, recorded: dict[str, object]) -> Rules:
     return Rules(**scoring.model_dump(include=set(Rules.model_fields)))
 
 
+def _on_timeline(detections: list[Detections], path: Path) -> list[Event] | None:
+    """A session's detections among all else that its tracker was told, but for its first table."""
+    beside = path.with_name(TIMELINE_FILE)
+    if path.name != DETECTIONS_FILE or not beside.exists():
+        return None
+    boxes = {(one.frame, one.time_s): one.boxes for one in detections}
+    events = [
+        replace(one, boxes=boxes.pop((one.frame, one.time_s), one.boxes))
+        if isinstance(one, Detections)
+        else one
+        for one in dropwhile(lambda one: isinstance(one, Calibration), read_timeline(beside))
+    ]
+    return None if boxes else events  # detections left over are not this timeline's
+
+
 def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
     check_file(path)
     settings = job.parameters.table
@@ -62,7 +87,10 @@ def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
         raise InputError("a detections file needs the picture's size: give --size WxH")
     session.table = locate(settings, size, None)
     detections = read_detections(path, size)
-    tracked = pipeline.track(detections, session.table, job.parameters, every_frame=False)
+    timeline = _on_timeline(detections, path)
+    tracked = pipeline.track(
+        timeline or detections, session.table, job.parameters, every_frame=bool(timeline)
+    )
     return Analysis(session, pipeline.score(tracked, session), detections[-1].time_s if detections else 0.0)
 
 
@@ -76,7 +104,7 @@ def _probe(
         events.append(event)
         if isinstance(event, TrackerUpdate):
             evidence += slow_motion.evidence(event.flights)
-        balls += len(event.boxes) if isinstance(event, Detections) else 0
+        balls += int((event.boxes[:, 4] > 0.5).sum()) if isinstance(event, Detections) else 0
         if evidence >= slow_motion.SURE_SIGHTINGS:
             return events, 1
         if balls > PROBE_DETECTIONS or len(events) > 2 * PROBE_FRAMES:
@@ -97,7 +125,8 @@ def start(path: Path, job: Job) -> Analysis:
     model = Model(parameters.detector)
     tracked: Iterable[Event | TrackerUpdate]
     if isinstance(source, Video):
-        tracked = pipeline.track(pipeline.detect(source, table, model), table, parameters)
+        heard = pipeline.listen(pipeline.detect(source, table, model), clicks_s(str(path)))
+        tracked = pipeline.track(heard, table, parameters)
         read, session.slow_motion = _probe(tracked, table, job)
         tracked = chain(read, tracked)
         if session.slow_motion > 1:
@@ -132,11 +161,11 @@ def _write_events(analysis: Analysis, out: Path, on_progress: OnProgress) -> Non
     session, folder = analysis.session, Folder(out)
     try:
         for event in analysis.events:
-            if isinstance(event, Detections):
-                folder.add_detections(event)
-                on_progress("Analysing", event.time_s, analysis.duration_s)
-            elif isinstance(event, TrackerUpdate):
+            if isinstance(event, TrackerUpdate):
                 folder.add_flights(event.flights)
+                on_progress("Analysing", event.time_s, analysis.duration_s)
+            else:
+                folder.add(event)
         if analysis.source and analysis.source.damage:
             session.notes.append(f"{analysis.source.damage}.")
         if not session.bounces:

@@ -14,10 +14,11 @@ from tt_core.frame import Frame
 from tt_detector.detector import Model
 from tt_scoring.keeper import Keeper
 from tt_sessions.session import Session
+from tt_sessions.timeline import Event
 from tt_tracker.tracker import Tracker
 
 AHEAD_PIXELS = 25_000_000  # a dozen frames of 1080p
-Event = Detections | Calibration | PhaseChange
+SOUND_AHEAD_S = 1.0  # a click may come this long after its bounce, and the tracker must have it by then
 
 
 def detect(
@@ -35,11 +36,23 @@ def detect(
                 detector = model.detector(guard.table)
                 yield guard.table
             if not guard.lost:
-                yield detector.update(frame)
+                found = detector.update(frame)
+                yield replace(found, time_s=round(found.time_s, 6))  # as it is stored
             continue
         if isinstance(event, Calibration):
             detector, guard = model.detector(event), BumpGuard(event)
         yield event
+
+
+def listen(events: Iterable[Event], clicks_s: Iterator[float]) -> Iterator[Event]:
+    """Gives each click to a frame that comes before it."""
+    next_s = next(clicks_s, math.inf)
+    for event in events:
+        heard = []
+        while isinstance(event, Detections) and next_s < event.time_s + SOUND_AHEAD_S:
+            heard.append(round(next_s, 3))
+            next_s = next(clicks_s, math.inf)
+        yield replace(event, clicks_s=tuple(heard)) if heard and isinstance(event, Detections) else event
 
 
 def track(

@@ -14,7 +14,7 @@ PLAY_SPREAD_M = np.array([1.3, 0.45, 0.4])
 
 
 @kernel
-def _likely_places(pixels: Floats, to_ray: Floats, position_m: Floats) -> Floats:
+def likely_places(pixels: Floats, to_ray: Floats, position_m: Floats) -> Floats:
     places_m = np.empty((len(pixels), 3))
     for index in range(len(pixels)):
         ray, toward, length = places_m[index], 0.0, 0.0
@@ -51,7 +51,7 @@ class Camera:
         return self.intrinsics @ np.column_stack([self.rotation, -self.rotation @ self.position_m])
 
     @cached_property
-    def _to_ray(self) -> Floats:
+    def to_ray(self) -> Floats:
         return self.rotation.T @ np.linalg.inv(self.intrinsics)
 
     @property
@@ -71,16 +71,21 @@ class Camera:
 
     def rays(self, pixels: Floats) -> Floats:
         """Directions through pixels, each long enough to add one metre of depth."""
-        return pixels @ self._to_ray[:, :2].T + self._to_ray[:, 2]
+        return pixels @ self.to_ray[:, :2].T + self.to_ray[:, 2]
 
     def on_plane(self, pixels: Floats, z_m: float) -> Floats:
         rays = self.rays(pixels)
         return self.position_m + rays * (z_m - self.position_m[2]) / rays[..., 2:]
 
+    def plane_sigma_m(self, place_m: Floats, sigma_px: float) -> Floats:
+        """How far an error in the picture moves a place on its level plane, along each axis."""
+        moved_m = self.on_plane(self.project(place_m) + np.eye(2) * sigma_px, place_m[2]) - place_m
+        return np.sqrt(np.square(moved_m).sum(0))
+
     def likely_place(self, pixels: Floats) -> Floats:
         """The point on each pixel's ray where a ball in play most probably is."""
         flat = np.ascontiguousarray(pixels, float).reshape(-1, 2)
-        return _likely_places(flat, self._to_ray, self.position_m).reshape(*pixels.shape[:-1], 3)
+        return likely_places(flat, self.to_ray, self.position_m).reshape(*pixels.shape[:-1], 3)
 
 
 def centred_intrinsics(focal_px: float, size: tuple[int, int]) -> Floats:

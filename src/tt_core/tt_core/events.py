@@ -9,6 +9,9 @@ import numpy as np
 from tt_core.table import Floats, Vector
 
 Spin = Literal["top", "back", "flat"]
+# A ball is first seen leaving the launcher, in a toss, or just appearing. A drop is a fall past the table's
+# plane that touches nothing.
+ContactKind = Literal["launch", "toss", "appear", "racket", "table", "net", "drop", "floor", "vanish"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +19,21 @@ class Detections:
     frame: int
     time_s: float
     boxes: Floats = field(default_factory=lambda: np.empty((0, 5)))  # u, v, width, height, score
+    clicks_s: tuple[float, ...] = ()  # in a file's sound; each comes with a frame shortly before its own
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """Where one of a ball's flights ends or the next begins."""
+
+    ball: int
+    kind: ContactKind
+    time_s: float
+    place_m: Vector
+    velocity_mps: Vector  # on leaving, for a ball that is first seen or is hit; otherwise on arriving
+    probability: float = 1.0
+    seen: bool = True  # False where it was hidden and follows from the flight
+    sigma_m: Vector = (0.0, 0.0, 0.0)  # one standard deviation of the place
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +106,7 @@ class TrackerUpdate:
     """What the tracker concluded from one frame."""
 
     time_s: float
-    settled_s: float  # no flight still to come starts before this
+    settled_s: float  # no contact still to come is earlier
     flights: tuple[Flight, ...] = ()
     interrupted: bool = False  # nothing was seen for a while after `settled_s`
+    contacts: tuple[Contact, ...] = ()  # each ball's are in the order of time

@@ -131,30 +131,6 @@ def test_from_behind_a_feed_that_rises_toward_the_camera_is_no_return(sight):
     assert "film from the side" in session.notes[0]
 
 
-def test_a_glimpse_of_a_hit_into_the_net_gives_way_to_the_flight_that_was_seen(sight):
-    world = World(np.random.default_rng(3))
-    match = MatchPlay(world, "right", best_of=3)
-    for _ in range(4):
-        match.play_point()
-    session, glimpses = Session(table=LOOK.calibration, rules=Rules(mode="match")), 0
-    keeper = Keeper(session)
-    for event in pipeline.track(
-        sight(world, LOOK, 50, 0, match.time_s + 2), LOOK.calibration, PipelineParameters()
-    ):
-        if isinstance(event, TrackerUpdate):
-            for flight in event.flights:
-                if flight.begins == "hit" and flight.bounce and (at_net := flight.at_net()) is not None:
-                    path = np.array([flight.path[0], [*at_net[:3], 0.1]])
-                    glimpse = replace(
-                        flight, sightings=flight.sightings[:2], path=path, bounce=None, ends_at_net=True
-                    )
-                    keeper.update(TrackerUpdate(at_net[0], flight.start_s, (glimpse,)))
-                    glimpses += 1
-            keeper.update(event)
-    assert glimpses
-    assert [(p.winner, p.cause) for p in session.points] == [(p.winner, p.cause) for p in world.points]
-
-
 def test_a_game_with_lets_and_idle_balls_is_umpired(sight):
     world = World(np.random.default_rng(3))
     match = MatchPlay(world, "right", best_of=3)

@@ -15,7 +15,7 @@ from tt_bringup.warm_up import warm_up
 from tt_camera.video import Video
 from tt_core.errors import InputError
 from tt_detector.detector import Model
-from tt_eval.labelled import cases_in
+from tt_eval.labels import cases_in
 from tt_eval.timing import decode, rendered, repeated, run_tt, seconds_of
 from tt_sessions.session import Session
 from tt_sim.look import Look

@@ -1,62 +1,32 @@
 """`tt eval` on a folder of videos or detection files, each with a `.json` of labels beside it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
-from tt_analysis import inputs
-from tt_analysis.analysis import Job, start
+from tt_analysis import pipeline
+from tt_analysis.analysis import start
 from tt_analysis.parameters import PipelineParameters
 from tt_camera.finder import find_table
 from tt_camera.video import Video
-from tt_core.errors import InputError, explain
+from tt_core.calibration import Calibration
+from tt_core.calls import Shot
+from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
-from tt_core.table import Floats, Side
+from tt_core.table import OPPOSITE, Floats
 from tt_eval import scores
 from tt_eval.baseline import paper_bounces
+from tt_eval.call_scores import ReturnTally, Sureness, are_whole_points
+from tt_eval.labels import Labels, cases_in
 from tt_eval.strips import write_strips
+from tt_sessions.session import Session
+from tt_sessions.timeline import Event
+from tt_sessions.wording import call_line
 
 WITHIN_S, WITHIN_FAST_S, FAST_HZ = 0.085, 0.035, 100
 MARGIN_S = 0.15  # in a video, bounces further than this outside the labelled span are dead balls
-
-
-class Labels(BaseModel):
-    corners: list[tuple[float, float]]
-    launcher_side: Side = "right"
-    size: tuple[int, int] | None = None
-    view: str = ""
-    fps: float = 0.0
-    bounce_times_s: list[float] = []
-    bounces: list[tuple[float, float, float]] = []
-    flights: list[list[tuple[float, float, float, float]]] = []
-    point: dict[str, str] | None = None
-
-    def job(self, parameters: PipelineParameters) -> Job:
-        corners = ",".join(str(value) for corner in self.corners for value in corner)
-        return Job(
-            parameters.changed(table={"corners": corners, "launcher_side": self.launcher_side}),
-            {"mode": "match"},
-            self.size,
-        )
-
-
-def cases_in(folder: Path) -> list[tuple[Path, Labels]]:
-    cases = []
-    for path in sorted(folder.rglob("*")):
-        if (
-            path.suffix.lower() in inputs.VIDEO_SUFFIXES + inputs.TABLE_SUFFIXES
-            and (labels := path.with_suffix(".json")).exists()
-        ):
-            try:
-                cases.append((path, Labels.model_validate_json(labels.read_text("utf-8-sig"))))
-            except ValidationError as error:
-                raise InputError(f"{labels}: {explain(error):.200}") from None
-    if not cases:
-        raise InputError(f"{folder} holds no video or CSV with a .json of labels beside it")
-    return cases
 
 
 @dataclass
@@ -67,10 +37,19 @@ class Group:
     flight_errors_m: list[float] = field(default_factory=list)
     one_point: list[bool] = field(default_factory=list)
     points: list[tuple[bool, bool]] = field(default_factory=list)  # winner right, cause right
+    whole_points: list[bool] = field(default_factory=list)
+    returns: ReturnTally = field(default_factory=ReturnTally)
+    sureness: Sureness = field(default_factory=Sureness)
     corner_errors: list[float] = field(default_factory=list)  # of the picture's width
 
     def lines(self) -> list[str]:
-        lines = [f"bounces: {self.ours}", f"the paper's rule: {self.paper}"]
+        lines = [f"bounces: {self.ours}", f"the paper's rule: {self.paper}"] * (not self.whole_points)
+        if self.whole_points:
+            lines.append(f"whole points right in {sum(self.whole_points)} of {len(self.whole_points)} clips")
+        if self.returns.returns:
+            lines.append(f"real returns: {self.returns}")
+        if self.sureness.calls:
+            lines.append(str(self.sureness))
         if self.flights:
             mean_cm = 100 * np.mean(self.flight_errors_m or [np.nan])
             lines.append(
@@ -102,6 +81,31 @@ def _corner_error(path: Path, labels: Labels) -> float:
     return float(np.linalg.norm(found[:, None] - labels.corners, axis=2).min(0).max() / video.size[0])
 
 
+def _as_drills(events: list[Event], table: Calibration, parameters: PipelineParameters) -> list[Shot]:
+    """The shots with each end as the launcher's."""
+    shots = []
+    for side in (table.launcher_side, OPPOSITE[table.launcher_side]):
+        turned = Calibration(size=table.size, corners=table.corners, launcher_side=side, lens=table.lens)
+        session = Session(table=turned)
+        deque(pipeline.score(pipeline.track(events, turned, parameters), session), 0)
+        shots += session.shots
+    return shots
+
+
+def _score_points(path: Path, labels: Labels, groups: list[Group], parameters: PipelineParameters) -> None:
+    try:
+        analysis = start(path, labels.job(parameters))
+        deque(analysis.events, 0)
+        called = analysis.session.points
+    except InputError:  # no table was found
+        called = None
+    for group in groups:
+        is_right = called is not None and are_whole_points(called, labels.points or [], group.sureness)
+        group.whole_points.append(is_right)
+    if not is_right:
+        print(f"{path.name}: {'no table' if called is None else [call_line(point) for point in called]}")
+
+
 def _score_case(
     path: Path,
     labels: Labels,
@@ -127,7 +131,12 @@ def _score_case(
     ours = counted(np.reshape([(one.time_s, one.x_m, one.y_m) for one in session.bounces], (-1, 3)))
     paper = counted(paper_bounces(flights, session.table))
     corner_errors = [_corner_error(path, labels)] if unaided and is_video else []
+    detections = [event for event in events if isinstance(event, Detections)]
+    has_returns = is_video and labels.view != "behind" and len(true_s) > 2
+    shots = _as_drills(list(detections), session.table, parameters) if has_returns else []
     for group in groups:
+        if has_returns:
+            group.returns.add(shots, true_s, group.sureness)
         errors = group.ours.add(ours, true_s, placed, within_s)
         group.paper.add(paper, true_s, placed, within_s)
         group.flights += len(labels.flights)
@@ -137,6 +146,8 @@ def _score_case(
         group.corner_errors += corner_errors
         if labels.point:
             only = session.points[0] if len(session.points) == 1 else None
+            for point in session.points:
+                group.sureness.add(point, point is only and point.winner == labels.point["winner"])
             group.points.append(
                 (
                     bool(only and only.winner == labels.point["winner"]),
@@ -146,7 +157,6 @@ def _score_case(
         elif is_video:
             group.one_point.append(len(session.points) == 1)
     if strips and errors:
-        detections = [event for event in events if isinstance(event, Detections)]
         write_strips(errors, Video(str(path)) if is_video else None, detections, session.table, strips)
 
 
@@ -157,9 +167,12 @@ def evaluate(
     groups: dict[str, Group] = defaultdict(Group)
     for path, labels in cases_in(folder):
         relative = path.relative_to(folder)
-        names = [f"{labels.view or 'any'} view", *relative.parts[:-1][:1]]
+        names = [f"{labels.view or 'any'} view", "every view", *relative.parts[:-1][:1]]
         strips = out / folder.resolve().name / relative.with_suffix("") if out else None
-        _score_case(path, labels, [groups[name] for name in names], parameters, strips, unaided)
+        if labels.points is None:
+            _score_case(path, labels, [groups[name] for name in names], parameters, strips, unaided)
+        else:
+            _score_points(path, labels, [groups[name] for name in names], parameters)
     for name in sorted(groups, key=lambda name: (name.endswith(" view"), name)):
         print(f"{folder.resolve().name}, {name}", *groups[name].lines(), sep="\n    ", flush=True)
     return groups

@@ -13,9 +13,11 @@ from tt_analysis import pipeline
 from tt_analysis.parameters import PipelineParameters
 from tt_core.calls import Shot
 from tt_detector.detector import Model
+from tt_eval.call_scores import Sureness
 from tt_eval.scores import pair
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
+from tt_sim.ball import Physics
 from tt_sim.film import film
 from tt_sim.look import Look, View
 from tt_sim.match import MatchPlay
@@ -24,6 +26,7 @@ from tt_sim.world import TrueShot, World
 SHOTS_A_SCENE = 20
 VIEWS: tuple[View, ...] = ("side", "side", "oblique", "oblique", "behind")
 RATES_HZ = (30, 60, 50, 120, 30, 60, 60)
+CLEAR_SPIN_RAD_S = 50
 SIZE = (1280, 720)
 
 
@@ -32,6 +35,10 @@ class ShotTally:
     shots: int = 0
     right: int = 0
     extra: int = 0
+    sureness: Sureness = field(default_factory=Sureness)
+    spins: list[bool | None] = field(
+        default_factory=list
+    )  # of clear topspin or backspin: right, or not called
     landing_errors_m: list[float] = field(default_factory=list)
     speed_errors: list[float] = field(default_factory=list)
 
@@ -41,6 +48,10 @@ class ShotTally:
         self.extra += len(called) - len(pairs)
         for shot, true in ((called[a], truth[b]) for a, b in pairs):
             self.right += shot.outcome == true.outcome
+            self.sureness.add(shot, shot.outcome == true.outcome)
+            if abs(true.top_rad_s or 0.0) > CLEAR_SPIN_RAD_S:
+                is_top = (true.top_rad_s or 0.0) > 0
+                self.spins.append((shot.spin == "top") == is_top if shot.spin in ("top", "back") else None)
             if shot.landing_m and true.landing_m:
                 self.landing_errors_m.append(math.dist(shot.landing_m, true.landing_m))
             if shot.speed_mps and true.speed_mps:
@@ -52,7 +63,9 @@ class ShotTally:
             f"{self.right} of {self.shots} outcomes right ({self.right / self.shots:.1%}), "
             f"{self.extra} extra shots, "
             f"median landing error {100 * np.median(self.landing_errors_m):.1f} cm, "
-            f"speed error {np.median(self.speed_errors):.1%}"
+            f"speed error {np.median(self.speed_errors):.1%}; {self.sureness}; topspin against backspin "
+            f"{self.spins.count(True)} right, {self.spins.count(False)} wrong, "
+            f"{self.spins.count(None)} uncalled"
         )
 
 
@@ -75,7 +88,7 @@ def watch(
 
 def drill_scene(parameters: PipelineParameters, seed: int) -> tuple[View, list[Shot], list[TrueShot]]:
     """One scene in four has dropped and repeated frames."""
-    view, world = VIEWS[seed % len(VIEWS)], World(np.random.default_rng(seed))
+    view, world = VIEWS[seed % len(VIEWS)], World(np.random.default_rng(seed), physics=Physics.random(seed))
     seconds = world.feed(SHOTS_A_SCENE, np.random.default_rng(seed).uniform(25, 100))
     session = watch(
         world,
@@ -90,7 +103,7 @@ def drill_scene(parameters: PipelineParameters, seed: int) -> tuple[View, list[S
 
 def match_scene(parameters: PipelineParameters, seed: int) -> tuple[int, int, int, int]:
     """Points played, winners right, causes right, and points that were never played."""
-    look, world = Look.random(seed, SIZE), World(np.random.default_rng(seed))
+    look, world = Look.random(seed, SIZE), World(np.random.default_rng(seed), physics=Physics.random(seed))
     match = MatchPlay(world, look.launcher_side, best_of=5)
     while match.score.winner is None:
         match.play_point()

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from tt_core.calibration import Calibration
 from tt_core.calls import Phase, PhaseChange, Point, Shot, Void
 from tt_core.events import Bounce, TrackerUpdate
-from tt_scoring.shots import ShotCaller
-from tt_scoring.umpire import Umpire
+from tt_scoring.odds import DRILL, MATCH
+from tt_scoring.referee import Referee
 from tt_sessions.record import Call, Start, played_s
 from tt_sessions.session import Session, TableBounce
 
@@ -48,7 +48,7 @@ class Keeper:
         for flight in progress.flights:
             if bounce := flight.bounce:
                 self._add_bounce(bounce)
-                if flight.begins == "unknown" and flight.at_net() is not None:
+                if flight.begins == "unknown" and len(flight.sightings) and flight.at_net() is not None:
                     self._origins[-1 if bounce.x_m > 0 else 1] += 1
         calls = self._record(self._referee.update(progress))
         return calls + (self.interrupt() if progress.interrupted else [])
@@ -88,8 +88,8 @@ class Keeper:
         stored = TableBounce(time_s=bounce.time_s, x_m=bounce.x_m, y_m=bounce.y_m, seen=bounce.seen)
         insort(bounces, stored, key=lambda one: one.time_s)
 
-    def _new_referee(self) -> ShotCaller | Umpire:
-        return Umpire(self.session.launcher_side) if self.session.rules.mode == "match" else ShotCaller()
+    def _new_referee(self) -> Referee:
+        return Referee(MATCH if self.session.rules.mode == "match" else DRILL, self.session.launcher_side)
 
     def _record(self, calls: Iterable[Shot | Point | Void]) -> list[Call]:
         """Returns those that count, as the session now has them."""

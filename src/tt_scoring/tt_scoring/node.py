@@ -77,6 +77,8 @@ class ScoringNode(TableNode):
 
     def _on_table(self, message: msg.Table) -> None:
         if table := table_of(message):
+            if table != self._session.table:
+                self._folder.add(table)
             self._keeper.set_table(table)
             self._announce([])  # the players' ends may follow from it
 
@@ -90,8 +92,8 @@ class ScoringNode(TableNode):
             )
             if self._early_state:
                 self._on_drill(self._early_state)
-        if message.detections and message.time_s - self._origin_s > self._saved_s:
-            self._folder.add_detections(convert.detections_of(message, self._origin_s))
+        if not (message.blind or message.last) and message.time_s - self._origin_s > self._saved_s:
+            self._folder.add(convert.detections_of(message, self._origin_s))
 
     def _on_drill(self, message: Any) -> None:
         if not self._listening:
@@ -100,6 +102,7 @@ class ScoringNode(TableNode):
         record = self._session.record
         self._keeper.set_phase(seconds(message.header.stamp) - self._origin_s, message.phase, message.count)
         if self._session.record is not record:
+            self._folder.add(self._session.record.phases[-1])
             self._announce([])
 
     def _on_trajectories(self, message: msg.TrajectoryArray) -> None:

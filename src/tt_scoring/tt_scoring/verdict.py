@@ -1,90 +1,148 @@
-"""The call on a feed and its return."""
+"""What a rally comes to: a shot in a drill, a point in a match, or no call."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from tt_core.calls import Failure, Outcome, Shot
-from tt_core.events import Flight
-from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HEIGHT_M, inside_by_m
-from tt_scoring.feeds import Feed
-from tt_scoring.returns import Return
+from tt_core.calls import Cause, Failure, Outcome, Point, Shot, Stroke, Void
+from tt_core.events import Contact, Flight
+from tt_core.table import (
+    BALL_RADIUS_M,
+    HALF_LENGTH_M,
+    HALF_WIDTH_M,
+    NET_HEIGHT_M,
+    OPPOSITE,
+    Side,
+    inside_by_m,
+)
+from tt_scoring.rally import Ending, Leg, Rally
 
+OUTCOMES: dict[Ending | None, Outcome] = {
+    "landed": "valid",
+    "own_half": "incorrect_landing",
+    "out": "out",
+    "not_returned": "miss",
+}
 CLOSE_SIGMAS = 2.0
-CLOSE_UNSEEN_M = 0.08  # for a ball with no bounce to fix its place
 PATH_POINTS = 14
 
 
-def _failure(outcome: Outcome, flights: list[Flight]) -> Failure | None:
-    if outcome == "valid":
+def result(rally: Rally) -> Outcome | int | str | None:
+    """What readings must share to agree: an outcome, the winner's end, or a reason for no call."""
+    if rally.ending is None:
         return None
-    if any(flight.ends_at_net for flight in flights):
+    if rally.is_let:
+        return "let"
+    if rally.game.is_served:
+        return -rally.leg.toward if rally.ending == "not_returned" else rally.leg.toward
+    feed = rally.legs[0]
+    if not feed.has_landed:
+        return "astray"
+    # Unless the feed was seen to arrive, that no return was seen is no sign of a miss.
+    has_arrived = any(one.seen and one.time_s > rally.since_s - 1e-6 for one in feed.contacts)
+    is_unknown = rally.is_guessed or (rally.ending == "not_returned" and not has_arrived)
+    return "lost" if is_unknown else OUTCOMES[rally.ending]
+
+
+def calls(rally: Rally, confidence: float, flights: list[Flight], side: Side) -> list[Shot | Point | Void]:
+    found = result(rally)
+    if found == "astray":  # a feed that misses the player's half is not counted
+        return []
+    if found in (None, "let", "lost"):
+        return [Void(rally.last.time_s, "let" if found == "let" else "lost" if found else "interrupted")]
+    return [_point(rally, confidence, side) if rally.game.is_served else _shot(rally, confidence, flights)]
+
+
+def _place(contact: Contact | None) -> tuple[float, float] | None:
+    return contact.place_m[:2] if contact else None
+
+
+def _speed_mps(leg: Leg) -> float | None:
+    return math.hypot(*leg.hit.velocity_mps) if leg.hit else None
+
+
+def _point(rally: Rally, confidence: float, launcher_side: Side) -> Point:
+    ends = {1: launcher_side, -1: OPPOSITE[launcher_side]}
+    leg, cause = rally.leg, _cause(rally)
+    decisive = leg.landing or leg.net or rally.last
+    return Point(
+        decisive.time_s,
+        ends[-leg.toward if cause == "not_returned" else leg.toward],
+        cause,
+        tuple(
+            Stroke(ends[-one.toward], one.time_s, _speed_mps(one), _place(one.landing)) for one in rally.legs
+        ),
+        confidence=confidence,
+        server=ends[-rally.legs[0].toward] if rally.has_serve else None,
+    )
+
+
+def _cause(rally: Rally) -> Cause:
+    if rally.ending == "not_returned":
+        return "not_returned"
+    if rally.has_serve and len(rally.legs) == 1:
+        return "service_fault"
+    return "net" if rally.leg.net else "own_half" if rally.ending == "own_half" else "out"
+
+
+def _failure(rally: Rally) -> Failure | None:
+    if rally.ending == "landed":
+        return None
+    if rally.leg.net:
         return "net"
-    if outcome == "incorrect_landing":
+    x_m, y_m, _ = rally.last.place_m
+    if rally.ending == "own_half" or x_m < -HALF_LENGTH_M:
         return "short"
-    if (drop := flights[-1].drop_m) is None:
-        return None
-    return "long" if drop[0] - HALF_LENGTH_M > abs(drop[1]) - HALF_WIDTH_M else "wide"
+    return "long" if x_m - HALF_LENGTH_M > abs(y_m) - HALF_WIDTH_M else "wide"
 
 
-def _near_a_line(place_m: tuple[float, float], sigma_m: tuple[float, float]) -> bool:
-    x, y = abs(place_m[0]), abs(place_m[1])
-    reach_x, reach_y = (CLOSE_SIGMAS * sigma for sigma in sigma_m)
-    return inside_by_m(x + reach_x, y + reach_y) < 0 or x < reach_x
+def _is_close(contact: Contact) -> bool:
+    """Whether a landing or a drop is within its uncertainty of a line."""
+    x_m, y_m = abs(contact.place_m[0]), abs(contact.place_m[1])
+    reach_x, reach_y = (CLOSE_SIGMAS * sigma for sigma in contact.sigma_m[:2])
+    if contact.kind == "table":
+        return inside_by_m(x_m + reach_x, y_m + reach_y) < 0 or x_m < reach_x
+    return contact.kind == "vanish" or inside_by_m(max(x_m - reach_x, 0), max(y_m - reach_y, 0)) > 0
 
 
-def _rose_from_own_half(feed: Feed, flight: Flight) -> bool:
-    """Whether a return, when first seen, had just come up from the table well ahead of the racket."""
-    along, _, up = flight.velocity_mps
-    _, x_m, _, z_m = flight.path[0].tolist()
-    if not (flight.bounce and feed.onward and len(flight.sightings) >= 8 and up > 1 and z_m < 0.1 * up):
-        return False
-    return bool(max(feed.onward[-1].path[-1, 1] + 0.4, -1.2) < x_m - along * (z_m - BALL_RADIUS_M) / up < 0)
-
-
-def call(feed: Feed, played: Return | None) -> Shot:
+def _shot(rally: Rally, confidence: float, flights: list[Flight]) -> Shot:
     """With `round` still to be filled in."""
-    bounce = feed.bounce
+    feed, leg, last = rally.legs[0], rally.leg, rally.last
     shot = Shot(
         0,
         feed.time_s,
-        "miss",
-        time_s=bounce.time_s,
-        feed_landing_m=None if feed.presumed else (bounce.x_m, bounce.y_m),
+        OUTCOMES[rally.ending],
+        time_s=rally.since_s,
+        feed_landing_m=_place(feed.landing),
+        confidence=confidence,
     )
-    if played is None:
+    if rally.ending == "not_returned":
         return shot
-    flights, landing = played.flights, played.landing
-    first, last = flights[0], flights[-1]
-    stopped = next((flight for flight in flights if flight.ends_at_net), None)
-    outcome: Outcome = "out"
-    if landing and _rose_from_own_half(feed, first):
-        outcome, shot = "incorrect_landing", replace(shot, close_call=True)
-    elif landing:
-        outcome = "valid" if landing.x_m > 0 else "incorrect_landing"
-        place = landing.x_m, landing.y_m
-        shot = replace(
-            shot,
-            landing_m=place,
-            landing_sigma_m=landing.sigma_m,
-            close_call=_near_a_line(place, landing.sigma_m),
-        )
-    elif stopped and abs(stopped.path[-1, 2]) < HALF_WIDTH_M and last.path[-1, 1] < 0.3:
-        # Stopped by the net, it can only have dropped on the player's half, though unseen.
-        outcome, shot = "incorrect_landing", replace(shot, close_call=True)
-    else:
-        shot = replace(shot, close_call=last.drop_m is None or inside_by_m(*last.drop_m) > -CLOSE_UNSEEN_M)
-    at_net = first.at_net()
-    path = np.concatenate([flight.path[:, 1:] for flight in flights])
+    shot = replace(
+        shot,
+        time_s=last.time_s,
+        speed_mps=_speed_mps(leg),
+        failure=_failure(rally),
+        close_call=_is_close(last),
+    )
+    if last.kind == "table":
+        shot = replace(shot, landing_m=_place(last), landing_sigma_m=last.sigma_m[:2])
+    balls = {contact.ball for contact in leg.contacts}
+    own = [
+        one
+        for one in flights
+        if one.ball in balls and leg.time_s < (one.start_s + one.end_s) / 2 < last.time_s
+    ]
+    if not own:
+        return shot
+    own.sort(key=lambda one: one.start_s)
+    at_net = own[0].at_net()
+    path = np.concatenate([flight.path[:, 1:] for flight in own])
     kept = np.unique(np.linspace(0, len(path) - 1, PATH_POINTS).round().astype(int))
     return replace(
         shot,
-        outcome=outcome,
-        time_s=last.end_s,
-        speed_mps=math.hypot(*first.velocity_mps),
         net_clearance_m=None if at_net is None else float(at_net[3]) - NET_HEIGHT_M - BALL_RADIUS_M,
-        spin=first.spin,
-        failure=_failure(outcome, flights),
+        spin=own[0].spin,
         path_m=tuple((x, y, z) for x, y, z in path[kept].round(3).tolist()),
     )

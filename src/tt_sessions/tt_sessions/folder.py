@@ -14,10 +14,12 @@ from tt_core.calls import Shot
 from tt_core.errors import InputError
 from tt_core.events import Detections, Flight
 from tt_core.files import write_whole
+from tt_sessions import timeline
 from tt_sessions.session import SESSION_FILE, Session
 
 SESSIONS_FOLDER = Path("sessions")  # holds the output folders that nobody named
 DETECTIONS_FILE, TRACKS_FILE, SHOTS_FILE = "detections.csv", "tracks.csv", "shots.csv"
+TIMELINE_FILE = "timeline.csv"
 REPORT_FILE, VIDEO_FILE, BAG_FOLDER, PARAMETERS_FILE = (
     "report.html",
     "annotated.mp4",
@@ -27,6 +29,7 @@ REPORT_FILE, VIDEO_FILE, BAG_FOLDER, PARAMETERS_FILE = (
 FILES = (
     SESSION_FILE,
     DETECTIONS_FILE,
+    TIMELINE_FILE,
     TRACKS_FILE,
     SHOTS_FILE,
     REPORT_FILE,
@@ -77,7 +80,7 @@ def claimed(path: Path, source: str | None = None) -> Iterator[None]:
     path.mkdir(parents=True, exist_ok=True)
     with _locked(path):
         check_free(path, source)
-        for name in (DETECTIONS_FILE, TRACKS_FILE, SHOTS_FILE, REPORT_FILE, VIDEO_FILE):
+        for name in (DETECTIONS_FILE, TIMELINE_FILE, TRACKS_FILE, SHOTS_FILE, REPORT_FILE, VIDEO_FILE):
             (path / name).unlink(missing_ok=True)
         yield
 
@@ -112,6 +115,8 @@ class Folder:
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
         self._detections = self._open(DETECTIONS_FILE, "frame,time_s,u,v,width,height,score")
+        self._timeline = self._open(TIMELINE_FILE, ",".join(timeline.COLUMNS))
+        self._timeline_rows = csv.writer(self._timeline, lineterminator="\n")
         self._tracks = self._open(TRACKS_FILE, "frame,time_s,track,u,v,x_m,y_m,z_m")
 
     def _open(self, name: str, header: str) -> TextIO:
@@ -120,10 +125,12 @@ class Folder:
             file.write(header + "\n")
         return file
 
-    def add_detections(self, detections: Detections) -> None:
-        for box in detections.boxes.tolist():
-            values = ",".join(f"{value:.3f}" for value in box)
-            self._detections.write(f"{detections.frame},{detections.time_s:.6f},{values}\n")
+    def add(self, event: timeline.Event) -> None:
+        self._timeline_rows.writerow(timeline.row_of(event))
+        if isinstance(event, Detections):
+            for box in event.boxes.tolist():
+                values = ",".join(f"{value:.3f}" for value in box)
+                self._detections.write(f"{event.frame},{event.time_s:.6f},{values}\n")
 
     def add_flights(self, flights: Iterable[Flight]) -> None:
         for flight in flights:
@@ -141,9 +148,9 @@ class Folder:
         rows = [_shot_row(shot, session.rules.player) for shot in session.shots]
         csv.writer(table, lineterminator="\n").writerows([SHOT_COLUMNS.split(","), *rows])
         write_whole(self.path / SHOTS_FILE, table.getvalue())
-        self._detections.flush()
-        self._tracks.flush()
+        for file in (self._timeline, self._detections, self._tracks):
+            file.flush()
 
     def close(self) -> None:
-        self._detections.close()
-        self._tracks.close()
+        for file in (self._timeline, self._detections, self._tracks):
+            file.close()

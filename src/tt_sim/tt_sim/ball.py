@@ -29,13 +29,34 @@ class TrueContact:
     place_m: Vector
 
 
+@dataclass(frozen=True)
+class Physics:
+    """How a hall's air, balls and table differ from the tracker's model, as factors."""
+
+    drag: float = 1.0
+    lift: float = 1.0
+    restitution: float = 1.0
+    friction: float = 1.0
+
+    @classmethod
+    def random(cls, seed: int) -> "Physics":
+        return cls(
+            *np.random.default_rng([seed, 7]).uniform((0.85, 0.7, 0.94, 0.7), (1.2, 1.4, 1.03, 1.2)).tolist()
+        )
+
+
+NOMINAL = Physics()
+
+
 class Ball:
     """Its air and its bounces differ a little from the tracker's model, as a real ball's do."""
 
-    def __init__(self, time_s: float, place_m: Vector, rng: np.random.Generator) -> None:
-        self._rng = rng
-        self.drag = DRAG_PER_M * rng.uniform(0.8, 1.1)
-        self._liveliness = rng.uniform(0.96, 1.02)
+    def __init__(
+        self, time_s: float, place_m: Vector, rng: np.random.Generator, physics: Physics = NOMINAL
+    ) -> None:
+        self._rng, self._physics = rng, physics
+        self.drag = DRAG_PER_M * physics.drag * rng.uniform(0.8, 1.1)
+        self._liveliness = physics.restitution * rng.uniform(0.96, 1.02)
         self.start_s = time_s
         self.places_m = [place_m]
         self.contacts: list[TrueContact] = []
@@ -96,7 +117,14 @@ class Ball:
         self.contacts.append(
             TrueContact("table" if level > 0 else "floor", self.end_s + share * STEP_S, place)
         )
-        (vx, vy, vz), spin = rebound(self._velocity, self._spin)
+        # Spin is kept as the air feels it, so with more lift the table meets less.
+        lift, friction, (wx, wy, wz) = self._physics.lift, self._physics.friction, self._spin
+        (out_x, out_y, vz), (wx, wy, wz) = rebound(self._velocity, (wx / lift, wy / lift, wz / lift))
+        vx, vy, spin = (
+            vx + friction * (out_x - vx),
+            vy + friction * (out_y - vy),
+            (wx * lift, wy * lift, wz * lift),
+        )
         kick_x, kick_y = self._rng.normal(0, 0.015 * math.hypot(vx, vy), 2).tolist()
         leaving = vx + kick_x, vy + kick_y, vz * (self._liveliness if level > 0 else 0.85)
         self._spin = spin

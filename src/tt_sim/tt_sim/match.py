@@ -53,7 +53,7 @@ class MatchPlay:
         rise = rng.uniform(2.0, 3.2)
         time_s = self.time_s + round(1.9 * rise / 9.81 / STEP_S) * STEP_S
         while True:
-            ball = Ball(self.time_s, hand, rng)
+            ball = Ball(self.time_s, hand, rng, self._world.physics)
             ball.strike(self.time_s, (0.0, 0.0, rise), 0.0, 0.0, 0.7)
             x, y, z = ball.at(np.array([time_s]))[0].tolist()
             target = end * rng.uniform(0.55, 1.1), y * rng.uniform(0.4, 0.9), BALL_RADIUS_M
@@ -100,7 +100,7 @@ class MatchPlay:
             self._loose((-2.5, 1.6, -0.5), (2.2, 0.0, 0.0), 2.0)
 
     def _loose(self, place_m: Vector, velocity: Vector, seconds: float) -> None:
-        ball = Ball(self.time_s, place_m, self._rng)
+        ball = Ball(self.time_s, place_m, self._rng, self._world.physics)
         ball.strike(self.time_s, velocity, 0.0, 0.0, seconds)
         self._world.balls.append(ball)
         self.time_s = ball.end_s + 0.7

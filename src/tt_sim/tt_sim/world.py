@@ -12,7 +12,7 @@ from tt_core.files import write_whole
 from tt_core.physics import DRAG_PER_M, velocity_to
 from tt_core.table import BALL_RADIUS_M, Vector
 from tt_sim import strokes
-from tt_sim.ball import Ball
+from tt_sim.ball import NOMINAL, Ball, Physics
 from tt_sim.strokes import Intent, TrueStroke
 
 NOZZLE_M = (1.5, 0.0, 0.3)
@@ -48,6 +48,7 @@ class Player:
 class World:
     rng: np.random.Generator
     player: Player = Player()
+    physics: Physics = NOMINAL
     balls: list[Ball] = field(default_factory=list)
     strokes: list[TrueStroke] = field(default_factory=list)
     shots: list[TrueShot] = field(default_factory=list)
@@ -57,7 +58,7 @@ class World:
 
     def throw(self, time_s: float, velocity: Vector, top: float) -> None:
         """A ball leaves the launcher, and the player does their best with it."""
-        ball = Ball(time_s, NOZZLE_M, self.rng)
+        ball = Ball(time_s, NOZZLE_M, self.rng, self.physics)
         ball.strike(time_s, velocity, top, 0.0, strokes.LIFE_S)
         self.balls.append(ball)
         landings = [c for c in ball.contacts if c.kind == "table" and c.place_m[0] < 0]

@@ -10,7 +10,8 @@ from tt_core.physics import velocity_to
 from tt_sim.ball import Ball
 from tt_sim.look import Look
 from tt_sim.world import World
-from tt_tracker.arc import Arc
+from tt_tracker.chain import Chain
+from tt_tracker.fit import Fit
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker
 
@@ -125,13 +126,14 @@ def test_noise_makes_no_bounce():
 
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.sampled_from([25, 60, 240]))
-def test_waving_hands_give_only_finite_flights(seed, rate_hz):
+def test_waving_hands_make_no_bounce(seed, rate_hz):
     rng = np.random.default_rng(seed)
     steps = rng.normal(0, 400 / rate_hz, (20, 4, 2)).repeat(5, 0) + rng.normal(0, 1.5, (100, 4, 2))
     places = LOOK.camera.project(rng.uniform(-0.7, 0.7, (4, 3)) * [2, 1, 0]) + steps.cumsum(0)
     seen = (np.pad(row[rng.random(4) < 0.8], ((0, 0), (0, 3))) for row in places)
-    for flight in track(Detections(i, i / rate_hz, boxes) for i, boxes in enumerate(seen)):
-        assert np.isfinite(flight.path).all()
+    flights = track(Detections(i, i / rate_hz, boxes) for i, boxes in enumerate(seen))
+    assert all(np.isfinite(flight.path).all() for flight in flights)
+    assert not bounces(flights)
 
 
 @pytest.mark.parametrize("seed", [4, 9, 14])
@@ -146,19 +148,20 @@ def test_feeds_teach_where_the_launcher_is_which_fixes_their_depth(sight, seed):
     last = track(sight(world, look, 60, 0, 11, hidden=lambda time_s, _: time_s > 10.45), look)
     [feed] = [flight for flight in last if flight.start_s > 10 and flight.is_feed and len(flight.sightings)]
     assert feed.path[0, 1:] == pytest.approx((1.3, 0.3, 0.6), abs=0.1)
-    assert feed.path[-1, 1:] == pytest.approx(world.balls[-1].at(feed.path[-1:, 0])[0], abs=0.25)
+    lost_s = feed.sightings[-1:, 1]
+    assert feed.places_m(lost_s) == pytest.approx(world.balls[-1].at(lost_s), abs=0.25)
 
 
-def test_old_arcs_are_freed_without_the_garbage_collector(sight):
+def test_old_balls_are_freed_without_the_garbage_collector(sight):
     world = World(np.random.default_rng(1))
-    seconds, tracker, counts = world.feed(60, 60), Tracker(LOOK.calibration, TrackerSettings()), []
+    seconds, tracker, counts = world.feed(30, 60), Tracker(LOOK.calibration, TrackerSettings()), []
     gc.collect()
     gc.disable()
     try:
         for one in sight(world, LOOK, 30, 0, seconds):
             tracker.update(one)
-            if one.frame in (900, 1800):
-                counts.append(sum(type(thing) is Arc for thing in gc.get_objects()))
+            if one.frame in (450, 900):
+                counts.append(sum(type(thing) in (Chain, Fit) for thing in gc.get_objects()))
     finally:
         gc.enable()
-    assert counts[1] < 1.3 * counts[0]
+    assert 0 < max(counts) < 16

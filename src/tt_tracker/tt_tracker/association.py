@@ -1,91 +1,129 @@
-"""Joins detections to tracks by overlap, direction, distance and shape; the rest start tracks."""
+"""Joins a hypothesis and a detection.
+
+The paper's score of overlap, direction, distance and shape proposes the pairs. The likelihood decides.
+"""
 
 import math
-from itertools import combinations
 
-from tt_tracker.arc import (
+from tt_core.kernel import kernel
+from tt_core.table import HALF_LENGTH_M, Floats, Vector
+from tt_tracker.gaussian import along, covariance_of, observe
+from tt_tracker.hypothesis import (
+    CLUTTER,
     HEIGHT,
     NOISE_PX,
-    PX_PER_M,
-    TO_END,
+    SCORE,
+    VX,
+    VY,
+    VZ,
     WIDTH,
-    Arc,
-    Forecast,
-    Sighting,
+    Record,
     U,
     V,
-    forecast,
-    rows_of,
+    X,
+    Y,
+    Z,
 )
+from tt_tracker.visibility import project
 
-GATE_SIGMAS = 3.0
-WIDEST_GATE_M = 0.22
-SLOWEST_MPS, FASTEST_MPS = 0.15, 40.0
-MOST_SEEDS = 20
+MOST_PROPOSALS = 3
+GATE_SIGMAS = 4.0
 
 
-def _overlap(expected: Forecast, last: list[float], seen: list[float]) -> float:
+@kernel
+def _slopes(matrix: Floats, axis: int, pixel: float, depth_m: float) -> Vector:
+    """Of one of a pixel's coordinates, by the place."""
+    return (
+        (matrix[axis, 0] - pixel * matrix[2, 0]) / depth_m,
+        (matrix[axis, 1] - pixel * matrix[2, 1]) / depth_m,
+        (matrix[axis, 2] - pixel * matrix[2, 2]) / depth_m,
+    )
+
+
+@kernel
+def match_score(one: Record, u: float, v: float, found: Floats) -> float:
+    """From 0 to 1, for a detection and a track that expects its ball at (u, v)."""
+    last = one.box
     shared = 1.0
-    for centre, axis, size in ((expected.u, U, WIDTH), (expected.v, V, HEIGHT)):
-        apart = abs(centre - seen[axis])
-        shared *= max(min((last[size] + seen[size]) / 2 - apart, last[size], seen[size]), 0.0)
-    return shared / (last[WIDTH] * last[HEIGHT] + seen[WIDTH] * seen[HEIGHT] - shared)
+    for apart, size in ((abs(found[U] - u), WIDTH), (abs(found[V] - v), HEIGHT)):
+        shared *= max(min((last[size] + found[size]) / 2 - apart, last[size], found[size]), 0.0)
+    overlap = shared / (last[WIDTH] * last[HEIGHT] + found[WIDTH] * found[HEIGHT] - shared)
+    taken, meant = (found[U] - last[U], found[V] - last[V]), (u - last[U], v - last[V])
+    lengths = math.sqrt((taken[0] ** 2 + taken[1] ** 2) * (meant[0] ** 2 + meant[1] ** 2))
+    cosine = (taken[0] * meant[0] + taken[1] * meant[1]) / (lengths + 1e-9)
+    distance = math.sqrt((found[U] - u) ** 2 + (found[V] - v) ** 2) / min(found[WIDTH], found[HEIGHT])
+    slant = abs(found[WIDTH] / (found[WIDTH] + found[HEIGHT]) - last[WIDTH] / (last[WIDTH] + last[HEIGHT]))
+    # Direction counts less where rackets are.
+    weight = 1 / (1 + abs(one.mean[X]) / HALF_LENGTH_M)
+    total = overlap + weight * (1 + cosine) / 2 + 1 / (1 + distance) + 1 - slant
+    return total / (3 + weight)
 
 
-def match_score(arc: Arc, expected: Forecast, sighting: Sighting) -> tuple[float, float]:
-    """The four-feature score and its IoU."""
-    seen = sighting.row.tolist()
-    across, down = seen[U] - expected.u, seen[V] - expected.v
-    widest = WIDEST_GATE_M * seen[PX_PER_M]
-    if math.hypot(across, down) > widest or expected.sigmas(seen[U], seen[V]) > GATE_SIGMAS:
-        return -1.0, 0.0
-    last = arc.rows[-1].tolist()
-    overlap = _overlap(expected, last, seen)
-    taken, meant = (seen[U] - last[U], seen[V] - last[V]), (expected.u - last[U], expected.v - last[V])
-    cosine = (taken[0] * meant[0] + taken[1] * meant[1]) / (math.hypot(*taken) * math.hypot(*meant) + 1e-9)
-    distance = math.sqrt(0.3 * across**2 + 0.7 * down**2) / (3 * seen[NOISE_PX])
-    slant = abs(math.atan2(seen[WIDTH], seen[HEIGHT]) - math.atan2(last[WIDTH], last[HEIGHT]))
-    features = (overlap, (1 + cosine) / 2, 1 / (1 + distance), 1 - slant / (math.pi / 2))
-    # Overlap counts for a track whose boxes have overlapped, and direction less where rackets are.
-    weights = (0.1 + 0.3 * arc.overlap, 0.25 - 0.15 * last[TO_END], 0.45, 0.1)
-    return sum(w * f for w, f in zip(weights, features, strict=True)) / sum(weights), overlap
+@kernel
+def propose(one: Record, found: Floats, matrix: Floats, model: Record, scores: Floats) -> None:
+    """Fill `scores` with each detection's match, or with zero if it is out of reach."""
+    u, v, depth_m = project(matrix, one.mean[X], one.mean[Y], one.mean[Z])
+    by_u, by_v = _slopes(matrix, 0, u, depth_m), _slopes(matrix, 1, v, depth_m)
+    speed = math.sqrt(one.mean[VX] ** 2 + one.mean[VY] ** 2 + one.mean[VZ] ** 2)
+    blur = (model.interval_s / 4 * speed * model.focal_px / depth_m) ** 2
+    spread_u, spread_v = covariance_of(one, by_u, by_u) + blur, covariance_of(one, by_v, by_v) + blur
+    for index in range(len(found)):
+        wild = found[index, NOISE_PX] ** 2 * model.wild_variance
+        apart = (found[index, U] - u) ** 2 / (spread_u + wild) + (found[index, V] - v) ** 2 / (
+            spread_v + wild
+        )
+        scores[index] = match_score(one, u, v, found[index]) if apart < GATE_SIGMAS**2 else 0.0
 
 
-def assign(arcs: list[Arc], sightings: list[Sighting], min_score: float) -> None:
-    """Extend arcs with the sightings that have none, best pair first and one to one."""
-    pairs = []
-    sightings = [sighting for sighting in sightings if sighting.arc is None]
-    for arc in arcs if sightings else []:
-        expected = forecast(arc.rows, sightings[0].time_s)
-        # A short track has a loose forecast, and must not rob a long one that fits as well.
-        seniority = 0.02 * min(len(arc.sightings), 8)
-        for sighting in sightings:
-            score, overlap = match_score(arc, expected, sighting)
-            if score >= min_score:
-                pairs.append((score + seniority, overlap, arc, sighting))
-    for _, overlap, arc, sighting in sorted(pairs, key=lambda pair: -pair[0]):
-        if sighting.arc is None and arc.last_s < sighting.time_s:
-            arc.append(sighting)
-            arc.overlap += 0.3 * (overlap - arc.overlap)
+@kernel
+def _density(a: float, b: float, aa: float, ab: float, bb: float) -> float:
+    determinant = aa * bb - ab**2
+    squared = (a * a * bb - 2 * a * b * ab + b * b * aa) / determinant
+    return math.exp(-squared / 2) / (2 * math.pi * math.sqrt(determinant))
 
 
-def seed(newest: Sighting, loose: list[Sighting], longest_step_s: float) -> list[Sighting] | None:
-    """The two earlier sightings that best make a flight with `newest`, and `newest`."""
-    best, best_cost = None, math.inf
-    px_per_m = newest.row[PX_PER_M]
-    c = newest.row[U : V + 1].tolist()
-    places = [(sighting, sighting.row[U : V + 1].tolist()) for sighting in loose[-MOST_SEEDS:]]
-    for (first, a), (second, b) in combinations(places, 2):
-        steps_s = second.time_s - first.time_s, newest.time_s - second.time_s
-        if min(steps_s) <= 0 or max(steps_s) > longest_step_s:
-            continue
-        speed = math.dist(a, c) / px_per_m / sum(steps_s)
-        straight = [end + (end - start) * steps_s[1] / steps_s[0] for start, end in zip(a, b, strict=True)]
-        if not SLOWEST_MPS < speed < FASTEST_MPS or math.dist(straight, c) > WIDEST_GATE_M * px_per_m:
-            continue
-        expected = forecast(rows_of([first, second]), newest.time_s)
-        sigmas = expected.sigmas(*c)
-        cost = sigmas**2 + 4 * math.log(expected.sigma_px * sum(steps_s))
-        if sigmas < 2.8 and cost < best_cost:
-            best, best_cost = [first, second, newest], cost
-    return best
+@kernel
+def update(one: Record, found: Floats, near_m: Vector, matrix: Floats, model: Record) -> None:
+    """Take in a detection, with the camera linearised at `near_m`, and add its odds against clutter."""
+    u, v, depth_m = project(matrix, near_m[0], near_m[1], near_m[2])
+    by_u, by_v = _slopes(matrix, 0, u, depth_m), _slopes(matrix, 1, v, depth_m)
+    pace_u = by_u[0] * one.mean[VX] + by_u[1] * one.mean[VY] + by_u[2] * one.mean[VZ]
+    pace_v = by_v[0] * one.mean[VX] + by_v[1] * one.mean[VY] + by_v[2] * one.mean[VZ]
+    # Errors along the ball's path in the picture and across it are independent.
+    pace = math.sqrt(pace_u**2 + pace_v**2)
+    c, s = (pace_u / pace, pace_v / pace) if pace > 0 else (1.0, 0.0)
+    ahead = c * by_u[0] + s * by_v[0], c * by_u[1] + s * by_v[1], c * by_u[2] + s * by_v[2]
+    aside = c * by_v[0] - s * by_u[0], c * by_v[1] - s * by_u[1], c * by_v[2] - s * by_u[2]
+    seen_ahead = c * (found[U] - u) + s * (found[V] - v)
+    seen_aside = c * (found[V] - v) - s * (found[U] - u)
+    for axis in range(3):
+        seen_ahead += ahead[axis] * near_m[axis]
+        seen_aside += aside[axis] * near_m[axis]
+    noise_aside = found[NOISE_PX] ** 2
+    noise_ahead = noise_aside + model.timing_noise_s**2 * pace**2
+
+    a, b = seen_ahead - along(one, ahead), seen_aside - along(one, aside)
+    aa, ab, bb = (
+        covariance_of(one, ahead, ahead),
+        covariance_of(one, ahead, aside),
+        covariance_of(one, aside, aside),
+    )
+    slipped = noise_ahead + (model.interval_s / 2) ** 2 * pace**2
+    density, highest, noises = 0.0, -1.0, (noise_ahead, noise_aside)
+    for share, on_ahead, on_aside in (
+        (1 - model.slip_share - model.wild_share, noise_ahead, noise_aside),
+        (model.slip_share, slipped, noise_aside),
+        (
+            model.wild_share,
+            noise_ahead + noise_aside * model.wild_variance,
+            noise_aside * model.wild_variance,
+        ),
+    ):
+        part = share * _density(a, b, aa + on_ahead, ab, bb + on_aside)
+        density += part
+        if part > highest:
+            highest, noises = part, (on_ahead, on_aside)
+    for direction, seen, noise in ((ahead, seen_ahead, noises[0]), (aside, seen_aside, noises[1])):
+        variance = covariance_of(one, direction, direction) + noise
+        observe(one, direction, (seen - along(one, direction)) / variance, 1 / variance)
+    one.score += math.log(density / found[CLUTTER] + 1e-300) + found[SCORE] * (one.sway < 1)

@@ -1,4 +1,4 @@
-"""The tracker node: `detections` in; `trajectories` and `bounces` out."""
+"""The tracker node: `detections` in; `trajectories`, `contacts` and `bounces` out."""
 
 from builtin_interfaces.msg import Time
 
@@ -6,7 +6,7 @@ from tt_core.calibration import table_of
 from tt_core.events import TrackerUpdate
 from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode, run_node
-from tt_msgs.msg import Bounce, DetectionArray, Table, TrajectoryArray
+from tt_msgs.msg import Bounce, Contact, DetectionArray, Table, TrajectoryArray
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker, warm_up
 
@@ -23,6 +23,7 @@ class TrackerNode(TableNode):
         self._frame_stamp = Time()
         self._sent_s: float | None = None
         self._trajectories = self.create_publisher(TrajectoryArray, "trajectories", qos.JOURNAL)
+        self._contacts = self.create_publisher(Contact, "contacts", qos.EVENTS)
         self._bounces = self.create_publisher(Bounce, "bounces", qos.EVENTS)
         self._listening = False
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
@@ -48,6 +49,7 @@ class TrackerNode(TableNode):
             progress = self._tracker.update(convert.detections_of(message))
             if (
                 progress.flights
+                or progress.contacts
                 or progress.interrupted
                 or abs(progress.time_s - (self._sent_s or 0)) >= QUIET_S
             ):
@@ -58,6 +60,8 @@ class TrackerNode(TableNode):
         message = convert.progress_message(progress, self._frame_stamp)
         message.last = last
         self._trajectories.publish(message)
+        for contact in message.contacts:
+            self._contacts.publish(contact)
         for flight in message.trajectories:
             for bounce in flight.bounce:
                 self._bounces.publish(bounce)

@@ -7,7 +7,8 @@ import numpy as np
 from tt_core.kernel import kernel
 from tt_core.physics import DRAG_PER_M, fly, rebound, spin_vector
 from tt_core.table import HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
-from tt_tracker.arc import NOISE_PX, TIME, TIMING_NOISE_S, U, V
+from tt_tracker.search import NOISE, SEEN_U, SEEN_V, TIME
+from tt_tracker.visibility import project
 
 # The values of a state. The kick is what a real bounce adds to the modelled rebound.
 T, X, Y, Z, VX, VY, VZ, TOP, SIDE, AXIAL, DRAG, KICK = range(12)
@@ -17,7 +18,6 @@ BOUNCE_VALUES = np.delete(np.arange(VALUES), Z)
 ROBUST = 8.0  # squared errors count less and less past this
 # A typical step in each value, which shapes the solver's trust region.
 SCALES = np.array([0.01, 0.1, 0.1, 0.1, 1, 1, 1, 50, 50, 50, 0.02, 0.3, 0.3, 0.3])
-ANCHOR_ERRORS = slice(-9, -3)
 
 
 @kernel
@@ -45,15 +45,6 @@ def trace(state: Floats, bounces: bool, times_s: Floats) -> Floats:
 
 
 @kernel
-def _project(matrix: Floats, x: float, y: float, z: float) -> tuple[float, float]:
-    depth = max(matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2] * z + matrix[2, 3], 0.05)
-    return (
-        (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3]) / depth,
-        (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z + matrix[1, 3]) / depth,
-    )
-
-
-@kernel
 def _softening(squared: float) -> float:
     """The factor that gives an error a Cauchy loss."""
     return math.sqrt(ROBUST * math.log1p(squared / ROBUST) / squared) if squared > 1e-9 else 1.0
@@ -75,17 +66,17 @@ def _trespass_m(places: Floats) -> tuple[float, float]:
 
 @kernel
 def errors(
-    values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchor: Floats
+    values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchors: Floats
 ) -> Floats:
-    """Two for each row of `seen`, one for each value, six for the anchor, and four barriers."""
+    """Two for each row of `seen`, one for each value, six for each anchor, and three barriers."""
     state = prior[0].copy()
     for index in range(len(free)):
         state[free[index]] = values[index]
     bounces, count = free[0] == T, seen.shape[1]
-    out = np.zeros(2 * count + VALUES + 10)
+    out = np.zeros(2 * count + VALUES + 6 * len(anchors) + 3)
     places = trace(state, bounces, seen[0])
     for index in range(count):
-        u, v = _project(matrix, places[index, 0], places[index, 1], places[index, 2])
+        u, v, _ = project(matrix, places[index, 0], places[index, 1], places[index, 2])
         du, dv = u - seen[1, index], v - seen[2, index]
         along = (du * seen[3, index] + dv * seen[4, index]) / seen[5, index]
         across = (dv * seen[3, index] - du * seen[4, index]) / seen[6, index]
@@ -93,37 +84,31 @@ def errors(
         out[2 * index], out[2 * index + 1] = along * factor, across * factor
     for index in range(VALUES):
         out[2 * count + index] = (state[index] - prior[0, index]) / prior[1, index]
-    if anchor[4] > 0:
-        place = trace(state, bounces, anchor[:1])[0]
-        squared = 0.0
-        for axis in range(3):
-            out[axis - 9] = (place[axis] - anchor[axis + 1]) / anchor[4]
-            if anchor[8] > 0:
-                out[axis - 6] = (place[axis + 3] - anchor[axis + 5]) / anchor[8]
-            squared += out[axis - 9] ** 2 + out[axis - 6] ** 2
-        for axis in range(6):
-            out[axis - 9] *= _softening(squared)
+    for number, anchor in enumerate(anchors):
+        passing, first, squared = trace(state, bounces, anchor[:1])[0], 2 * count + VALUES + 6 * number, 0.0
+        for value in range(6):
+            out[first + value] = (passing[value] - anchor[1 + value]) / anchor[7 + value]
+            squared += out[first + value] ** 2
+        for value in range(6):
+            out[first + value] *= _softening(squared)
     table, net = _trespass_m(places)
     out[-3], out[-2] = table / 0.025, net / 0.035
     if bounces:
         out[-1] = max(state[VZ] + 0.6, 0.0) / 0.1  # only a falling ball bounces
-        # Few balls that land come from far behind the table, or from below it.
-        x, z = places[0, 0], places[0, 2]
-        out[-10] = math.hypot(max(abs(x) - 1.6, 0.0) / 0.55, max(-z, 0.0) / 0.25)
     return out
 
 
 @kernel
 def slopes(
-    values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchor: Floats
+    values: Floats, free: Floats, prior: Floats, seen: Floats, matrix: Floats, anchors: Floats
 ) -> Floats:
     """Of the errors, a row for each value. The solver would find them by many calls from Python."""
-    here = errors(values, free, prior, seen, matrix, anchor)
+    here = errors(values, free, prior, seen, matrix, anchors)
     out = np.empty((len(values), len(here)))
     for index in range(len(values)):
         nudged, step = values.copy(), 1e-6 * SCALES[free[index]]
         nudged[index] += step
-        there = errors(nudged, free, prior, seen, matrix, anchor)
+        there = errors(nudged, free, prior, seen, matrix, anchors)
         for row in range(len(here)):
             out[index, row] = (there[row] - here[row]) / step
     return out
@@ -131,27 +116,27 @@ def slopes(
 
 @kernel
 def weighed(
-    rows: Floats, origin_s: float, start: Floats, bounces: bool, matrix: Floats, scatter: float
+    rows: Floats, origin_s: float, start: Floats, bounces: bool, matrix: Floats, timing_s: float
 ) -> Floats:
     """Rows of time, u, v, the heading in the picture, and the noise along and across that."""
     seen = np.empty((7, len(rows)))
     for index in range(len(rows)):
         seen[0, index], seen[1, index], seen[2, index] = (
             rows[index, TIME] - origin_s,
-            rows[index, U],
-            rows[index, V],
+            rows[index, SEEN_U],
+            rows[index, SEEN_V],
         )
     path = trace(start, bounces, seen[0])
     for index in range(len(rows)):
         x, y, z, vx, vy, vz = path[index]
-        u, v = _project(matrix, x, y, z)
-        soon_u, soon_v = _project(matrix, x + vx * 1e-3, y + vy * 1e-3, z + vz * 1e-3)
-        pace, noise = math.hypot(soon_u - u, soon_v - v), rows[index, NOISE_PX]
+        u, v, _ = project(matrix, x, y, z)
+        soon_u, soon_v, _ = project(matrix, x + vx * 1e-3, y + vy * 1e-3, z + vz * 1e-3)
+        pace, noise = math.hypot(soon_u - u, soon_v - v), rows[index, NOISE]
         seen[3, index], seen[4, index] = (
             ((soon_u - u) / pace, (soon_v - v) / pace) if pace > 1e-6 else (1.0, 0.0)
         )
-        seen[5, index] = math.hypot(noise, min(pace * 1e3 * TIMING_NOISE_S, 4 * noise)) * scatter
-        seen[6, index] = noise * scatter
+        seen[5, index] = math.hypot(noise, pace * 1e3 * timing_s)
+        seen[6, index] = noise
     return seen
 
 

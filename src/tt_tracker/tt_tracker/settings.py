@@ -20,7 +20,7 @@ class TrackerSettings(Settings):
         default=0.2, gt=0, le=1, description="How long a track looks for its ball without a detection."
     )
     hidden_s: float = Field(
-        default=0.4,
+        default=0.5,
         gt=0,
         le=1,
         description="Longest gap across which a flight is rejoined. Calls of lost balls wait this long.",

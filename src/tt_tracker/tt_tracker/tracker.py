@@ -1,24 +1,34 @@
-"""Detections in; flights, each with the contacts at its ends, out."""
+"""Detections in; contacts, and the flights between them, out."""
 
 import math
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from tt_core.calibration import Calibration
-from tt_core.events import Detections, TrackerUpdate
-from tt_tracker import association
-from tt_tracker.arc import Arc, Sighting
-from tt_tracker.linker import Linker
+from tt_core.events import Contact, Detections, TrackerUpdate
+from tt_core.physics import GRAVITY_MPS2
+from tt_core.table import Floats
+from tt_tracker.births import Births
+from tt_tracker.chain import Chain, Link
+from tt_tracker.hearing import Hearing
+from tt_tracker.hypothesis import APPEAR, SCORE, VANISH
+from tt_tracker.priors import Priors
+from tt_tracker.search import Commitment, Search
 from tt_tracker.settings import TrackerSettings
-from tt_tracker.sightings import Sighter
 
 LONGEST_GAP_S = 0.25  # between frames; a whole return fits in a longer one
-SEEDING_S = 0.2  # a flight can be this old before it shows as an arc
+LONGEST_STEP_S = 0.045  # of the search: a little more than a frame at 24 fps
+MOST_PER_FRAME = 24
+NOTHING = np.empty((0, 5))
+LEARNING_RATE = 0.25  # of the noise and the frame interval
+FEWEST_TO_LEARN = 10  # sightings in a fit
+HEADROOM = 1.3  # the filter allows for more noise than fits show, as they absorb some
 
 
 class Tracker:
-    """Association grows arcs in the picture, and the linker makes flights of them in 3D."""
+    """Frames without a detection change nothing but the time, so a list of detections gives the same."""
 
     def __init__(
         self,
@@ -26,61 +36,126 @@ class Tracker:
         settings: TrackerSettings,
         first_ball: int = 1,
         every_frame: bool = True,
+        priors: Priors = Priors(),  # noqa: B008 - frozen
     ) -> None:
         """Without `every_frame`, frames with no detection are left out and gaps mean nothing."""
-        self._calibration, self._settings, self._every_frame = calibration, settings, every_frame
-        self._sighter = Sighter(calibration, settings.noise_balls)
-        self._linker = Linker(calibration, settings.hidden_s)
+        self._calibration, self._every_frame = calibration, every_frame
+        self._search = Search(calibration, settings, priors)
+        self._births = Births(self._search.model)
+        self._hearing = Hearing()
         self._balls = count(first_ball)
-        self._last: Detections | None = None
+        self._chains: dict[int, Chain] = {}
+        self._links: list[Link] = []
+        self._now_s: float | None = None
+        self._stepped_s = 0.0
+        self._last: Detections | None = None  # that had any
+        self._intervals = 0
 
     def update(self, detections: Detections) -> TrackerUpdate:
-        now_s, last, linker = detections.time_s, self._last, self._linker
-        if self._every_frame and last and not -0.05 < now_s - last.time_s < LONGEST_GAP_S:
+        now_s, search = detections.time_s, self._search
+        self._hearing.hear(detections.clicks_s)
+        if self._every_frame and self._now_s is not None and not -0.05 < now_s - self._now_s < LONGEST_GAP_S:
             ended = self.finish()
-            self._last = detections
+            self._now_s = now_s
             return ended
-        if last and detections.frame > last.frame and now_s > last.time_s:
-            interval_s = (now_s - last.time_s) / (detections.frame - last.frame)
-            linker.interval_s += 0.3 * (min(interval_s, 0.07) - linker.interval_s)
-        self._last = detections
-        if sightings := self._sighter.update(detections, linker.scatter):
-            self._associate(sightings, now_s)
-        flights = linker.review(now_s)
-        waiting = [arc.first_s for arc in linker.open if arc.sightings and not arc.is_idle]
-        return TrackerUpdate(now_s, min([now_s - SEEDING_S, *waiting]), flights)
+        self._now_s = now_s
+        while len(search.pool) and now_s - self._stepped_s > LONGEST_STEP_S:
+            self._step(NOTHING, detections.frame, self._stepped_s + LONGEST_STEP_S * 0.75)
+        if len(boxes := self._fresh(detections)) and (now_s > self._stepped_s or not len(search.pool)):
+            self._step(boxes, detections.frame, now_s)
+        waiting_s = [chain.held_s for chain in self._chains.values()]
+        settled_s = min([search.earliest_s if len(search.pool) else now_s, *waiting_s])
+        return self._take(now_s, settled_s - LONGEST_STEP_S)
 
     def finish(self) -> TrackerUpdate:
-        """End every arc, as the input has ended or broken off."""
-        now_s = self._last.time_s if self._last else 0.0
-        flights = self._linker.review(math.inf)
-        self._linker = Linker(self._calibration, self._settings.hidden_s)
-        return TrackerUpdate(now_s, now_s, flights, interrupted=True)
+        """End every ball, as the input has ended or broken off."""
+        self._follow(self._search.finish())
+        self._chains, self._last, now_s = {}, None, self._now_s or 0.0
+        return replace(self._take(now_s, now_s), interrupted=True)
 
     def next_ball(self) -> int:
         """A number that no ball has had, for a tracker that takes over."""
         return next(self._balls)
 
-    def _associate(self, sightings: list[Sighting], now_s: float) -> None:
-        linker, interval_s = self._linker, self._linker.interval_s
-        step_s = max(2.6 * interval_s, 0.04)
-        fresh, coasting = list[Arc](), list[Arc]()
-        for arc in linker.open:
-            unseen_s = now_s - arc.last_s
-            if arc.sightings and unseen_s <= min(
-                self._settings.coast_s, 2.5 * interval_s + arc.last_s - arc.first_s
-            ):
-                (fresh if unseen_s < step_s else coasting).append(arc)
-        association.assign(fresh, sightings, self._settings.min_match)
-        # A ball that has bounced starts a new arc, which its old one must not rob.
-        for sighting in sightings:
-            if sighting.arc is None:
-                loose = [one for one in linker.memory.since(now_s - 2 * step_s) if one.arc is None]
-                if three := association.seed(sighting, loose, step_s):
-                    linker.open.append(Arc(next(self._balls)))
-                    linker.open[-1].own(three)
-        association.assign(coasting, sightings, self._settings.min_match)
-        linker.memory.add(sightings)
+    def _take(self, now_s: float, settled_s: float) -> TrackerUpdate:
+        links, self._links = self._links, []
+        contacts = tuple(self._named(contact) for link in links for contact in link.contacts)
+        return TrackerUpdate(
+            now_s, settled_s, tuple(link.flight for link in links if link.flight), contacts=contacts
+        )
+
+    def _fresh(self, detections: Detections) -> Floats:
+        """The best boxes, with the lens undone. What sits on the very same spot is a repeated frame."""
+        boxes, last = detections.boxes, self._last
+        if not len(boxes):
+            return boxes
+        self._last = detections
+        if last and detections.frame > last.frame and detections.time_s > last.time_s:
+            interval_s = (detections.time_s - last.time_s) / (detections.frame - last.frame)
+            self._intervals += 1
+            rate = max(1 / self._intervals, LEARNING_RATE / 4)
+            self._search.model["interval_s"] += rate * (
+                min(interval_s, 0.1) - self._search.model["interval_s"]
+            )
+        before = {(box[0], box[1]) for box in last.boxes.tolist()} if last else set()
+        kept = [box for box in boxes.tolist() if (box[0], box[1]) not in before]
+        boxes = np.array(sorted(kept, key=lambda box: -box[SCORE])[:MOST_PER_FRAME], float).reshape(-1, 5)
+        boxes[:, :2] = self._calibration.undistort(boxes[:, :2])
+        return boxes
+
+    def _step(self, boxes: Floats, frame: int, time_s: float) -> None:
+        step_s = time_s - self._stepped_s if len(self._search.pool) else LONGEST_STEP_S
+        self._stepped_s = time_s
+        self._search.model["heard_nats"] = self._hearing.nats(time_s - step_s, time_s)
+        if commitments := self._search.step(boxes, frame, time_s, step_s, self._births.priors):
+            self._follow(commitments)
+
+    def _follow(self, commitments: list[Commitment]) -> None:
+        for one in commitments:
+            following_s = [contact.time_s for contact in one.contacts[1:]] + [one.next_s]
+            for contact, next_s in zip(one.contacts, following_s, strict=True):
+                if contact.kind == APPEAR:
+                    chain = Chain(next(self._balls), contact, self._calibration, self._search.model)
+                    self._chains[one.root] = chain
+                    continue
+                with np.errstate(
+                    all="ignore"
+                ):  # a hopeless fit may fly off to infinity, and is then not used
+                    self._links += self._chains[one.root].add(contact, one.sightings, next_s)
+                self._learn(self._links[-1])
+                if contact.kind == VANISH:
+                    del self._chains[one.root]
+        living = set(self._search.pool["root"].tolist())
+        self._chains = {root: chain for root, chain in self._chains.items() if root in living}
+
+    def _learn(self, link: Link) -> None:
+        """The noise of this video, and where its feeds come from, from flights that are beyond doubt."""
+        if not (link.flight and link.fit):
+            return
+        bounce, residuals, model = link.flight.bounce, link.fit.residuals, self._search.model
+        if not (bounce and bounce.seen):
+            return
+        self._hearing.learn(bounce.time_s)
+        if len(residuals) < FEWEST_TO_LEARN:
+            return
+        along, across = HEADROOM * np.sqrt(np.square(residuals).sum(0) / (len(residuals) - 3))
+        model["noise_trust"] = np.clip(model["noise_trust"] * across**LEARNING_RATE, 0.4, 3)
+        model["timing_noise_s"] = np.clip(model["timing_noise_s"] * along**LEARNING_RATE, 5e-4, 0.01)
+        first = link.contacts[0]
+        if first.kind == "appear" and bounce.x_m < 0 < first.place_m[0]:
+            self._births.learn(np.array([*first.place_m, *first.velocity_mps]))
+
+    def _named(self, contact: Contact) -> Contact:
+        """A first sighting may be a launch, at the launcher's mouth, or a toss, high and slow."""
+        if contact.kind != "appear":
+            return contact
+        along, across, up = contact.velocity_mps
+        mouth_m = self._births.mouth_m
+        if mouth_m is not None and along < 0 and math.dist(contact.place_m, mouth_m) < 0.3:
+            return replace(contact, kind="launch")
+        top_m = contact.place_m[2] + max(up, 0) ** 2 / (2 * GRAVITY_MPS2)
+        is_toss = math.hypot(along, across) < 2.2 and top_m > 0.28
+        return replace(contact, kind="toss") if is_toss else contact
 
 
 def warm_up() -> None:
@@ -88,6 +163,6 @@ def warm_up() -> None:
     table = Calibration(size=(1280, 720), corners=((240, 240), (1040, 240), (1160, 520), (120, 520)))
     tracker = Tracker(table, TrackerSettings())
     for frame in range(12):
-        u, v = table.camera.project(np.array([1 - 0.15 * frame, 0, 0.02 + 0.06 * abs(frame - 5.5)]))
+        u, v = table.camera.project(np.array([1 - 0.15 * frame, 0, 0.02 + 0.06 * abs(frame - 9.5)]))
         tracker.update(Detections(frame, frame / 30, np.array([[u, v, 0, 0, 1]])))
     tracker.finish()

@@ -9,8 +9,9 @@ from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 
 from tt_core.calibration import Calibration
-from tt_core.events import Bounce, Detections, Flight, TrackerUpdate
+from tt_core.events import Bounce, Contact, Detections, Flight, TrackerUpdate
 from tt_core.stamps import seconds
+from tt_core.table import Vector
 from tt_msgs import msg
 
 TABLE_FRAME, CAMERA_FRAME = "table", "camera"
@@ -53,6 +54,37 @@ def bounce_message(bounce: Bounce) -> msg.Bounce:
     )
 
 
+def _contact_message(contact: Contact) -> msg.Contact:
+    return msg.Contact(
+        header=header(contact.time_s),
+        ball=contact.ball,
+        kind=contact.kind,
+        place_m=floats(contact.place_m),
+        sigma_m=floats(contact.sigma_m),
+        velocity_mps=floats(contact.velocity_mps),
+        probability=float(contact.probability),
+        seen=contact.seen,
+    )
+
+
+def _vector(values: Iterable[float]) -> Vector:
+    x, y, z = floats(values)
+    return x, y, z
+
+
+def _contact_of(message: Any, origin_s: float) -> Contact:
+    return Contact(
+        message.ball,
+        message.kind,
+        seconds(message.header.stamp) - origin_s,
+        _vector(message.place_m),
+        _vector(message.velocity_mps),
+        message.probability,
+        message.seen,
+        _vector(message.sigma_m),
+    )
+
+
 def _flight_message(flight: Flight) -> msg.Trajectory:
     return msg.Trajectory(
         ball=flight.ball,
@@ -72,13 +104,12 @@ def _flight_of(message: Any, origin_s: float) -> Flight:
     for one in message.bounce:
         sigma_m = float(one.sigma_m[0]), float(one.sigma_m[1])
         bounce = Bounce(one.ball, seconds(one.header.stamp) - origin_s, one.x_m, one.y_m, sigma_m, one.seen)
-    vx, vy, vz = floats(message.velocity_mps)
     return Flight(
         message.ball,
         message.begins,
         np.reshape(message.sightings, (-1, 4)) - [0, origin_s, 0, 0],
         np.reshape(message.path, (-1, 4)) - [origin_s, 0, 0, 0],
-        (vx, vy, vz),
+        _vector(message.velocity_mps),
         message.spin or None,
         bounce,
         message.ends_at_net,
@@ -93,13 +124,15 @@ def progress_message(progress: TrackerUpdate, frame_stamp: Time) -> msg.Trajecto
         settled_s=float(progress.settled_s),
         interrupted=progress.interrupted,
         trajectories=[_flight_message(flight) for flight in progress.flights],
+        contacts=[_contact_message(contact) for contact in progress.contacts],
     )
 
 
 def progress_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> TrackerUpdate:
     flights = tuple(_flight_of(one, origin_s) for one in message.trajectories)
+    contacts = tuple(_contact_of(one, origin_s) for one in message.contacts)
     return TrackerUpdate(
-        message.time_s - origin_s, message.settled_s - origin_s, flights, message.interrupted
+        message.time_s - origin_s, message.settled_s - origin_s, flights, message.interrupted, contacts
     )
 
 

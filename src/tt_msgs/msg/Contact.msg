@@ -1,0 +1,19 @@
+# Where one of a ball's flights ends or the next begins, in the table frame. The stamp is its moment.
+string LAUNCH=launch  # first seen leaving the launcher
+string TOSS=toss      # first seen going mostly up or down
+string APPEAR=appear  # first seen anywhere else
+string RACKET=racket
+string TABLE=table
+string NET=net
+string DROP=drop      # falls past the table's plane and touches nothing
+string FLOOR=floor
+string VANISH=vanish  # is not seen again
+
+std_msgs/Header header
+uint64 ball
+string kind
+float64[3] place_m
+float64[3] sigma_m       # one standard deviation of the place
+float64[3] velocity_mps  # on leaving, for a ball that is first seen or is hit; otherwise on arriving
+float64 probability
+bool seen                # false where it was hidden and follows from the flight

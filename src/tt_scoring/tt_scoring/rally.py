@@ -1,0 +1,281 @@
+"""The rally state machine: tossed, delivered, struck, landed, and over. It reads contacts, never paths.
+
+Any contact may be false or another ball's, and any may be missing. So a step gives every state that could
+follow, each with its nats, and the referee weighs them.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from scipy.special import log_ndtr
+
+from tt_core.events import Contact
+from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M
+from tt_scoring import odds
+from tt_scoring.odds import (
+    DELAYS_S,
+    ERRS,
+    HITS,
+    LANDS,
+    ODD,
+    REJOINS,
+    TRUST,
+    TRUST_IN_BOUNCES,
+    UNSEEN,
+    Game,
+    Phase,
+)
+
+Ending = Literal["landed", "not_returned", "out", "own_half"]
+FIRST_SIGHTINGS = ("launch", "toss", "appear")
+MOST_UNSEEN = 4  # contacts in a row, which is two strokes
+SLOWEST_STROKE_MPS = 0.8
+OVERLAP_S = 0.15  # for which a track may run on, on a racket or a hand, after it has lost its ball
+
+
+class Leg(NamedTuple):
+    """One stroke, as far as it has got."""
+
+    toward: int  # the sign of x
+    time_s: float
+    contacts: tuple[Contact, ...] = ()
+    hit: Contact | None = None  # the racket, or the ball's first sighting after it
+    landing: Contact | None = None  # on the other half
+    has_landed: bool = False  # seen or not
+
+    @property
+    def net(self) -> Contact | None:
+        """The net's touch before it landed."""
+        landed_s = self.landing.time_s if self.landing else math.inf
+        return next((one for one in self.contacts if one.kind == "net" and one.time_s < landed_s), None)
+
+
+class Rally(NamedTuple):
+    game: Game
+    nats: float
+    phase: Phase
+    since_s: float  # when the phase began
+    legs: tuple[Leg, ...]
+    last: Contact
+    used: frozenset[int]  # the identities of its contacts
+    has_serve: bool = True  # False where it was first seen under way
+    ending: Ending | None = None
+    is_guessed: bool = False  # nothing showed the ending
+
+    @property
+    def leg(self) -> Leg:
+        return self.legs[-1]
+
+    @property
+    def is_lost(self) -> bool:
+        return self.last.kind == "vanish"
+
+    @property
+    def is_let(self) -> bool:
+        serve = self.legs[0]
+        return self.game.is_served and self.has_serve and serve.has_landed and serve.net is not None
+
+    def plus(self, nats: float) -> "Rally":
+        return self._replace(nats=self.nats + nats)
+
+    def with_leg(self, leg: Leg) -> "Rally":
+        return self._replace(legs=(*self.legs[:-1], leg))
+
+    def taking(self, contact: Contact, nats: float = 0.0) -> "Rally":
+        leg = self.leg._replace(contacts=(*self.leg.contacts, contact))
+        return self._replace(
+            nats=self.nats + nats, legs=(*self.legs[:-1], leg), last=contact, used=self.used | {id(contact)}
+        )
+
+    def ended(self, ending: Ending, nats: float) -> "Rally":
+        return self._replace(ending=ending, nats=self.nats + nats)
+
+
+def _heading(contact: Contact) -> int:
+    along = contact.velocity_mps[0]
+    return 0 if abs(along) < SLOWEST_STROKE_MPS else 1 if along > 0 else -1
+
+
+def _hit_s(contact: Contact) -> float:
+    """A ball first seen well up the table was hit earlier, out of sight."""
+    flown_m = max(contact.place_m[0] * _heading(contact) + HALF_LENGTH_M / 2, 0.0)
+    return contact.time_s - (contact.kind == "appear") * flown_m / abs(contact.velocity_mps[0])
+
+
+def _stroke_nats(contact: Contact) -> float:
+    """How much its pace and its place are those of a stroke."""
+    x_m, y_m, z_m = contact.place_m
+    is_astray = x_m * _heading(contact) > HALF_LENGTH_M / 2 or abs(y_m) > 2 * HALF_WIDTH_M or z_m < -0.4
+    return odds.pace_nats(math.hypot(*contact.velocity_mps[:2])) + ODD * is_astray
+
+
+def openings(game: Game, contact: Contact) -> Iterator[Rally]:
+    """The rallies that may begin with this contact."""
+    nats, toward = game.opens + math.log(contact.probability), _heading(contact)
+    used = frozenset([id(contact)])
+    if contact.kind == "toss" and game.is_served:
+        for toward in game.towards:
+            at_end = float(log_ndtr(-contact.place_m[0] * toward / HALF_WIDTH_M))
+            leg = Leg(toward, contact.time_s, (contact,))
+            yield Rally(game, nats + game.announced + at_end, "tossed", contact.time_s, (leg,), contact, used)
+    elif contact.kind in ("launch", "appear", "racket") and toward in game.towards:
+        is_late = contact.place_m[0] * toward > 0
+        nats += _stroke_nats(contact) + game.announced * (contact.kind == "launch") + ODD * is_late
+        leg = Leg(toward, _hit_s(contact), (contact,), contact)
+        yield Rally(
+            game, nats, "delivered" if game.is_served else "struck", leg.time_s, (leg,), contact, used
+        )
+        if game.is_served:
+            yield Rally(game, nats + UNSEEN, "struck", leg.time_s, (leg,), contact, used, has_serve=False)
+
+
+def _advanced(rally: Rally, time_s: float, contact: Contact | None) -> Rally:
+    """After the contact that play expects next, seen or not."""
+    leg, rally = rally.leg, rally._replace(since_s=time_s)
+    if rally.phase == "tossed":
+        return rally._replace(phase="delivered").with_leg(leg._replace(time_s=time_s, hit=contact))
+    if rally.phase == "delivered":
+        return rally._replace(phase="struck").plus(LANDS)
+    if rally.phase == "landed":
+        legs = (*rally.legs, Leg(-leg.toward, time_s, hit=contact))
+        return rally._replace(phase="struck", legs=legs).plus(
+            HITS + REJOINS * rally.is_let
+        )  # a let is often played back, once
+    rally = (
+        rally._replace(phase="landed").with_leg(leg._replace(landing=contact, has_landed=True)).plus(LANDS)
+    )
+    if len(rally.legs) == rally.game.strokes:
+        return rally.ended("landed", 0.0)
+    if contact and rally.game.is_served:
+        return rally.plus(odds.flatness_nats(contact.velocity_mps))
+    return rally.plus(rally.game.arrives) if contact and contact.seen else rally
+
+
+def _with_unseen(rally: Rally, nats_each: float) -> Iterator[tuple[Rally, float]]:
+    """The rally after none, one and more missed contacts, each with the usual time to the next."""
+    usual_s = 0.0
+    for _ in range(MOST_UNSEEN + 1):
+        usual_s += DELAYS_S[rally.phase]
+        yield rally, usual_s
+        if rally.ending:
+            return
+        rally = _advanced(rally, rally.since_s + DELAYS_S[rally.phase], None).plus(nats_each)
+
+
+def _fault(rally: Rally, ending: Ending) -> Rally:
+    is_serve = rally.game.is_served and len(rally.legs) == 1
+    return rally.ended(ending, ERRS * (1 + is_serve))
+
+
+def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
+    leg = rally.leg
+    # A ball that the net stopped falls at its foot, where the halves are hard to tell apart.
+    ahead_m = contact.place_m[0] * leg.toward - 4 * BALL_RADIUS_M * bool(leg.net)
+    sigmas = ahead_m / (contact.sigma_m[0] + BALL_RADIUS_M)
+    away, home = rally.plus(float(log_ndtr(sigmas))), rally.plus(float(log_ndtr(-sigmas)))
+    is_backward = _heading(contact) == -leg.toward and not leg.net
+    if rally.phase == "landed":
+        yield rally.taking(contact).ended("not_returned", rally.game.dies_on_table)
+    elif is_backward or rally.phase == "tossed":
+        return
+    elif rally.phase == "delivered":
+        yield _advanced(home, contact.time_s, contact).taking(contact, timing)
+    else:
+        yield _advanced(away, contact.time_s, contact).taking(contact, timing)
+        is_feed = not rally.game.is_served and len(rally.legs) == 1  # which may bounce on its way
+        onward = home._replace(since_s=contact.time_s).taking(contact)
+        yield onward if is_feed else _fault(onward, "own_half")
+
+
+def _flying_on(rally: Rally, contact: Contact) -> Iterator[Rally]:
+    """The ball is found again in the same stroke."""
+    leg, (x_m, y_m, _), (last_x_m, last_y_m, _) = rally.leg, contact.place_m, rally.last.place_m
+    if leg.net and rally.phase == "struck":
+        yield rally.taking(contact, -((math.hypot(x_m, y_m - leg.net.place_m[1]) / HALF_WIDTH_M * 2) ** 2))
+    elif _heading(contact) == leg.toward and leg.contacts and rally.phase != "tossed":
+        flown_m = contact.velocity_mps[0] * (contact.time_s - rally.last.time_s)
+        astray = math.hypot(x_m - last_x_m - flown_m, y_m - last_y_m) / (HALF_WIDTH_M + abs(flown_m) / 2)
+        has_bounced = x_m * leg.toward > 0 and contact.velocity_mps[2] > 0
+        is_odd = has_bounced != (rally.phase == "landed") and not rally.leg.landing
+        yield rally.taking(contact, -2 * astray**2 + ODD * is_odd)
+
+
+def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> Iterator[Rally]:
+    """The ways in which the contact is the rally's next."""
+    kind, leg = contact.kind, rally.leg
+    late = odds.waiting_nats(contact.time_s - since_s, usual_s)
+    if kind == "table":
+        delay_s = contact.time_s - since_s
+        if leg.hit and leg.hit.kind == "appear" and not leg.has_landed:  # it had been flying for a while
+            delay_s = max(delay_s, usual_s)
+        yield from _on_table(rally, contact, odds.delay_nats(delay_s, usual_s))
+    elif kind == "racket" or kind in FIRST_SIGHTINGS:
+        expected = {"tossed": leg.toward, "landed": -leg.toward}.get(rally.phase)
+        if _heading(contact) == expected:
+            nats = odds.delay_nats(_hit_s(contact) - since_s, usual_s) + _stroke_nats(contact)
+            yield _advanced(rally, _hit_s(contact), contact).taking(contact, nats)
+        if kind != "racket":
+            yield from _flying_on(rally.plus(late + odds.FLIES_ON * rally.is_lost), contact)
+    elif kind == "net" or (kind == "drop" and rally.phase in ("tossed", "landed")):  # it can yet be hit
+        yield rally.taking(contact)
+    elif rally.phase == "landed":
+        yield rally.taking(contact).ended("not_returned", rally.game.flies_by)
+    elif rally.phase != "tossed":
+        fell_short = contact.place_m[0] * leg.toward < -HALF_LENGTH_M / 2 and not leg.net
+        yield _fault(rally.taking(contact, ODD * fell_short), "out")
+        if kind == "drop" and rally.phase == "struck" and contact.place_m[0] * leg.toward > 0:  # or it landed
+            doubt = (1 - contact.probability) / contact.probability
+            landed = _advanced(rally, contact.time_s, None).taking(contact, math.log(doubt + 1e-9))
+            yield landed._replace(is_guessed=bool(landed.ending))
+
+
+def _guesses(rally: Rally) -> Iterator[Rally]:
+    """How it ended, if the ball that has just been lost is never seen again."""
+    for unseen, (one, _) in enumerate(_with_unseen(rally, UNSEEN + REJOINS)):
+        if one.ending:
+            yield one._replace(is_guessed=True)
+        elif one.phase == "landed":
+            yield one._replace(is_guessed=unseen > 0).ended("not_returned", one.game.flies_by)
+        elif one.phase == "struck" and one.leg.net:
+            yield _fault(one, "own_half" if abs(one.leg.net.place_m[1]) < HALF_WIDTH_M else "out")
+        elif one.phase == "struck":
+            yield _fault(one._replace(is_guessed=True), "out").plus(UNSEEN)
+
+
+def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally]:
+    """Every state that may follow. The rally's present track was last seen at `seen_until_s`."""
+    is_same = contact.ball == rally.last.ball
+    if contact.kind == "vanish":
+        yield rally.taking(contact) if is_same else rally
+        yield from _guesses(rally.taking(contact)) if is_same else ()
+        return
+    if is_same:
+        trust = TRUST_IN_BOUNCES if contact.kind == "table" and contact.seen else TRUST
+        yield rally.plus(math.log1p(-trust * contact.probability))
+        nats = math.log(contact.probability)
+    else:
+        has_moved_on = (
+            rally.phase == "landed" and contact.kind == "table" and _heading(contact) == rally.leg.toward
+        )
+        yield rally.plus(ODD * (has_moved_on and contact.place_m[0] * rally.leg.toward > 0 and rally.is_lost))
+        is_elsewhere = seen_until_s > contact.time_s + OVERLAP_S
+        nats = (
+            math.log(contact.probability)
+            + REJOINS
+            + ODD * (is_elsewhere + (contact.kind not in FIRST_SIGHTINGS))
+        )
+        if contact.kind not in ("toss", "appear", "racket", "table") or not (
+            _heading(contact) or rally.leg.net
+        ):
+            return
+    for one, usual_s in _with_unseen(rally.plus(nats), UNSEEN * (1 + is_same)):
+        if not one.ending:
+            yield from _taking(one, contact, rally.since_s, usual_s)
+        if usual_s > 2 * (contact.time_s - rally.since_s):  # there has been no time for more
+            return
+
+
+def waiting_nats(rally: Rally, time_s: float) -> float:
+    """The rally's nats if it is still going at this time, though no more has been seen of it."""
+    return rally.nats + odds.waiting_nats(time_s - rally.since_s, DELAYS_S[rally.phase])

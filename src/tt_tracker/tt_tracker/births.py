@@ -1,0 +1,58 @@
+"""Where new balls turn up: anywhere in play, and above all at the launcher's mouth once that is learnt."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from tt_core.table import Floats
+from tt_tracker import motion
+from tt_tracker.hypothesis import HYPOTHESIS, NONE, VX, WX, Record, Records, X
+from tt_tracker.priors import BIRTHS
+
+REMEMBERED_FEEDS, FEWEST_FEEDS = 12, 3
+MOUTH_SIGMA = (0.1, 0.05, 0.05, 1.0, 0.6, 0.6)  # m and m/s: a launcher's head swivels, and its feeds vary
+FEEDS_PER_S = 0.7
+
+
+def _birth(per_s: float, mean: Floats, covariance: Floats, model: Record, sway: float = 0.0) -> Records:
+    births = np.zeros(1, HYPOTHESIS)
+    one = births[0]
+    one["mean"][:WX], one["covariance"][:WX, :WX] = mean, covariance
+    one["score"], one["sway"], one["is_ball"] = math.log(per_s), sway, not sway
+    one["parent"] = one["node"] = NONE
+    motion.give_spin(one, model)
+    return births
+
+
+class Births:
+    def __init__(self, model: Record) -> None:
+        self._model = model
+        mirrors = np.ones(WX), np.where(np.isin(range(WX), (X, VX)), -1, 1)
+        balls = [
+            _birth(birth.per_s, mirror * birth.mean, np.diag(np.square(birth.sigma)), model)
+            for birth in BIRTHS
+            for mirror in mirrors
+        ]
+        other = np.square([*BIRTHS[0].sigma[:VX], *[model["other_speed_mps"]] * 3])
+        others = [
+            _birth(share, np.zeros(WX), np.diag(other), model, sway)
+            for share, sway in ((model["other_share"], 1.0), (model["rolling_share"], model["rolling_sway"]))
+        ]
+        self.priors = self._usual = np.concatenate(balls + others)
+        self._feeds: deque[Floats] = deque(maxlen=REMEMBERED_FEEDS)
+        self.mouth_m: Floats | None = None
+
+    def learn(self, state: Floats) -> None:
+        """From the first place and velocity of a ball that then landed on the player's half."""
+        self._feeds.append(state)
+        states = np.array(self._feeds)
+        middle = np.median(states, 0)
+        alike = states[np.abs((states - middle) / MOUTH_SIGMA)[:, :VX].max(1) < 3]
+        self.mouth_m, self.priors = None, self._usual
+        if len(alike) >= max(FEWEST_FEEDS, len(states) / 2):
+            self.mouth_m = alike[alike[:, X].argsort()[len(alike) * 3 // 4], :VX]
+            covariance = np.cov(alike.T) + np.diag(np.square(MOUTH_SIGMA))
+            self.priors = np.concatenate(
+                [self._usual, _birth(FEEDS_PER_S, alike.mean(0), covariance, self._model)]
+            )

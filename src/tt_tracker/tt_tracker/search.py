@@ -1,0 +1,251 @@
+"""The multiple-hypothesis search: detections in, and each ball's contacts out once they are final."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tt_core.calibration import Calibration
+from tt_core.kernel import kernel
+from tt_core.table import BALL_RADIUS_M, Floats
+from tt_tracker import clutter, commitment, hypothesiser, selection
+from tt_tracker.branches import MOST_BRANCHES
+from tt_tracker.hypothesis import HYPOTHESIS, NOISE_PX, NONE, SIZE, Record, Records, U, V, end
+from tt_tracker.priors import STROKES, Priors, model_of
+from tt_tracker.selection import Flags
+from tt_tracker.settings import TrackerSettings
+
+MOST_KEPT, MOST_WEIGHED, MOST_CHILDREN = 120, 320, 2500  # hypotheses
+LOG_SIZE = 1 << 16  # sightings of every hypothesis, enough for two seconds at 240 fps
+# The columns of a sighting, which end with the state that the filter then had.
+FRAME, TIME, SEEN_U, SEEN_V, NOISE, STATE = range(6)
+
+
+@dataclass(frozen=True)
+class Committed:
+    """One contact, as the filter saw it."""
+
+    kind: int
+    time_s: float
+    state: Floats  # on arriving
+    sigma: Floats
+    probability: float
+
+
+@dataclass(frozen=True)
+class Commitment:
+    root: int
+    contacts: list[Committed]
+    sightings: Floats  # the ball's latest, some of them after these contacts
+    next_s: float  # when its next contact seems to be
+
+
+@kernel
+def _ranked(values: Floats) -> selection.Indices:
+    return np.argsort(values)
+
+
+@kernel
+def _shortlist(children: Records, count: int, detections: int, model: Record) -> selection.Indices:
+    """The children worth weighing, by how far each trails the best claim on its detection."""
+    best, trailing = np.zeros(detections + 1), np.empty(count)
+    for index in range(count):
+        if children[index].taken != NONE:
+            best[children[index].taken] = min(best[children[index].taken], children[index].regret)
+    near = 0
+    for index in range(count):
+        trailing[index] = children[index].regret - best[children[index].taken]
+        trailing[index] -= children[index].margin
+        near += trailing[index] < 0
+    listed = _ranked(trailing)[: min(near, int(model.most_weighed))]
+    for place in range(len(listed)):
+        trailing[place] = -children[listed[place]].score
+    return listed[_ranked(trailing[: len(listed)])]
+
+
+@kernel
+def _select(
+    children: Records, count: int, detections: int, pool: Records, before: Flags, time_s: float, model: Record
+) -> Flags:
+    """Fill the pool with the children that survive. Returns their conflicts."""
+    order = _shortlist(children, count, detections, model)
+    conflicts = selection.conflicts_of(children, order, before)
+    selection.weigh(children, order, conflicts)
+    regrets = np.empty(len(order))
+    for place in range(len(order)):
+        one = children[order[place]]
+        oldest_s = min(one.times_s[0], one.seen_s) if one.pending else one.seen_s
+        if not one.is_chosen and time_s - oldest_s > model.lag_s + model.same_contact_s:
+            one.regret = np.inf
+        if one.is_chosen:
+            one.margin = model.margin_nats
+        regrets[place] = -np.inf if one.is_chosen else one.regret
+    kept = selection.survivors(children, order, _ranked(regrets), len(pool), model)
+    for row in range(len(kept)):
+        pool[row] = children[order[kept[row]]]
+    return selection.among(conflicts, kept)
+
+
+@kernel
+def _log(
+    pool: Records, found: Floats, frame: int, log: Floats, links: selection.Indices, model: Record
+) -> None:
+    for index in range(len(pool)):
+        one = pool[index]
+        if one.is_ball and one.taken != NONE:
+            node = int(model.nodes)
+            row, seen = log[node % LOG_SIZE], found[one.taken]
+            row[FRAME], row[TIME], row[NOISE] = frame, one.seen_s, seen[NOISE_PX]
+            row[SEEN_U], row[SEEN_V] = seen[U], seen[V]
+            for value in range(SIZE):
+                row[STATE + value] = one.mean[value]
+            links[node % LOG_SIZE], one.node = one.node, node
+            model.nodes += 1
+
+
+@kernel
+def _step(
+    boxes: Floats,
+    frame: int,
+    time_s: float,
+    step_s: float,
+    pool: Records,
+    before: Flags,
+    children: Records,
+    branches: Records,
+    births: Records,
+    strokes: Floats,
+    grid: Floats,
+    log: Floats,
+    links: selection.Indices,
+    to_ray: Floats,
+    matrix: Floats,
+    models: Records,
+) -> tuple[Flags, bool, float]:
+    """Returns the new pool's conflicts, whether anything is due, and the earliest contact to come."""
+    model = models[0]
+    found = clutter.weighed(boxes, grid, to_ray, matrix, model)
+    count = hypothesiser.extend(
+        pool[: len(before)], children, branches, found, time_s, step_s, strokes, matrix, model
+    )
+    count = hypothesiser.begin(births, children, count, found, time_s, to_ray, matrix, model)
+    conflicts = _select(children, count, len(found), pool, before, time_s, model)
+    kept = pool[: len(conflicts)]
+    _log(kept, found, frame, log, links, model)
+    clutter.learn(grid, found, kept, step_s, model)
+    model.detections += len(found)
+    chosen, count = commitment.due(pool, conflicts, time_s, model)
+    while count and not pool[chosen].is_ball:  # nobody needs to hear of these
+        conflicts = commitment.commit(pool, conflicts, chosen, count, model)
+        chosen, count = commitment.due(pool, conflicts, time_s, model)
+    return conflicts, count > 0, commitment.earliest_s(pool[: len(conflicts)], time_s)
+
+
+class Search:
+    def __init__(self, calibration: Calibration, settings: TrackerSettings, priors: Priors) -> None:
+        self._camera = camera = calibration.camera
+        width, height = calibration.size
+        cell_px = priors.clutter_cell_m * float(camera.ball_px(np.zeros(3))) / (2 * BALL_RADIUS_M)
+        edges_m = camera.plane_sigma_m(np.zeros(3), priors.corner_px)
+        self._models = model_of(
+            priors,
+            **settings.model_dump(),
+            **dict(zip(("camera_x_m", "camera_y_m", "camera_z_m"), camera.position_m, strict=True)),
+            lag_s=settings.hidden_s + 0.1,
+            length_sigma_m=edges_m[0],
+            width_sigma_m=edges_m[1],
+            width_px=width,
+            height_px=height,
+            focal_px=camera.intrinsics[0, 0],
+            cell_px=cell_px,
+            interval_s=1 / 30,
+            heard_nats=0,
+            noise_trust=1,
+            watched_s=1,
+            detections=0,
+            nodes=0,
+        )
+        self.model = self._models[0]
+        self._grid = np.zeros((math.ceil(height / cell_px), math.ceil(width / cell_px)))
+        self._pool, self._children, self._branches = (
+            np.zeros(size, HYPOTHESIS) for size in (int(priors.most_kept), MOST_CHILDREN, MOST_BRANCHES)
+        )
+        self._conflicts = np.empty((0, 0), bool)
+        self._strokes = np.array(STROKES, float)
+        self._log, self._links = np.empty((LOG_SIZE, STATE + SIZE)), np.empty(LOG_SIZE, int)
+        self.earliest_s = 0.0
+
+    @property
+    def pool(self) -> Records:
+        return self._pool[: len(self._conflicts)]
+
+    def step(
+        self, boxes: Floats, frame: int, time_s: float, step_s: float, births: Records
+    ) -> list[Commitment]:
+        self._conflicts, is_due, self.earliest_s = _step(
+            boxes,
+            frame,
+            time_s,
+            step_s,
+            self._pool,
+            self._conflicts,
+            self._children,
+            self._branches,
+            births,
+            self._strokes,
+            self._grid,
+            self._log,
+            self._links,
+            self._camera.to_ray,
+            self._camera.matrix,
+            self._models,
+        )
+        return list(self._commit(time_s)) if is_due else []
+
+    def finish(self) -> list[Commitment]:
+        """Commit all that the best set holds."""
+        for one in self.pool:
+            if not one["is_over"]:
+                end(one)
+        commitments = list(self._commit(math.inf))
+        self._conflicts = np.empty((0, 0), bool)
+        return commitments
+
+    def _commit(self, time_s: float) -> Iterator[Commitment]:
+        while True:
+            pool, conflicts = self.pool, self._conflicts
+            chosen, count = commitment.due(pool, conflicts, time_s, self.model)
+            if not count:
+                return
+            one = pool[chosen]
+            if one["is_ball"]:
+                contacts = [
+                    Committed(
+                        int(one["kinds"][index]),
+                        float(one["times_s"][index]),
+                        one["states"][index].astype(float),
+                        one["sigmas"][index].astype(float),
+                        commitment.probability(pool, conflicts, chosen, index, self.model),
+                    )
+                    for index in range(count)
+                ]
+                next_s = float(one["times_s"][count]) if count < one["pending"] else math.inf
+                yield Commitment(int(one["root"]), contacts, self._sightings(int(one["node"])), next_s)
+            self._conflicts = commitment.commit(pool, conflicts, chosen, count, self.model)
+
+    def _sightings(self, node: int) -> Floats:
+        return self._log[_lineage(self._log, self._links, node, int(self.model["nodes"]))]
+
+
+LONGEST_FIT_S = 2.5
+
+
+@kernel
+def _lineage(log: Floats, links: selection.Indices, node: int, nodes: int) -> selection.Indices:
+    """The rows of the log that lead up to a node, oldest first."""
+    rows, count = np.empty(1024, np.int64), 0
+    oldest_s = log[node % LOG_SIZE, TIME] - LONGEST_FIT_S
+    while node >= max(nodes - LOG_SIZE, 0) and count < len(rows) and log[node % LOG_SIZE, TIME] > oldest_s:
+        rows[count], node, count = node % LOG_SIZE, links[node % LOG_SIZE], count + 1
+    return rows[:count][::-1].copy()
