@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from tt_core.calibration import Calibration
 from tt_core.events import Detections, Flight
+from tt_core.table import HALF_LENGTH_M
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker
 
@@ -18,7 +21,8 @@ def evidence(flights: Iterable[Flight]) -> int:
     """The sightings that belong to flights which cross the net, fall as real balls do, and land."""
     total = 0
     for flight in flights:
-        if flight.bounce and flight.bounce.seen and len(flight.path) > 6 and flight.at_net() is not None:
+        crosses = flight.at_net() is not None and np.ptp(flight.path[:, 1]) > HALF_LENGTH_M
+        if crosses and flight.bounce and flight.bounce.seen and len(flight.sightings) > SURE_SIGHTINGS / 2:
             (t0, z0), (t1, z1), (t2, z2) = flight.path[[0, len(flight.path) // 2, -1]][:, [0, 3]]
             fall = -2 * ((z2 - z1) / (t2 - t1) - (z1 - z0) / (t1 - t0)) / (t2 - t0)
             total += len(flight.sightings) * bool(USUAL_FALL_MPS2[0] < fall < USUAL_FALL_MPS2[1])
