@@ -12,7 +12,7 @@ from tt_core.table import Floats
 RATE_HZ, WINDOW, HOP = 32_000, 256, 128  # samples
 BAND = slice(3_000 * WINDOW // RATE_HZ, 13_000 * WINDOW // RATE_HZ)  # above voices, and where a ball rings
 BLOCK_S = 2.0  # over which the usual change of the sound is measured
-STANDS_OUT = 5.0  # times the usual spread of that change
+STANDS_OUT = 7.0  # times the usual spread of that change
 APART_HOPS = 10  # the least between two clicks, which is 40 ms
 
 

@@ -47,6 +47,13 @@ class Bounce:
     sigma_m: tuple[float, float]  # one standard deviation of x and y
     seen: bool = True  # False where it was hidden and follows from the flight
 
+    @classmethod
+    def of(cls, contact: Contact) -> "Bounce | None":
+        """If the contact is more probably a bounce on the table than not."""
+        if contact.kind != "table" or contact.probability < 0.5:
+            return None
+        return cls(contact.ball, contact.time_s, *contact.place_m[:2], contact.sigma_m[:2], contact.seen)
+
     def is_same(self, other: "Bounce") -> bool:
         """A track that broke can give one bounce twice: inferred from its start, and seen from its end."""
         apart_m = math.dist((self.x_m, self.y_m), (other.x_m, other.y_m))

@@ -171,3 +171,24 @@ def test_a_return_that_bounces_on_its_own_half_out_of_sight_is_not_valid(sight):
     assert own.place_m[0] < 0 < over.place_m[0]
     seen = sight(world, LOOK, 60, 0, seconds, hidden=lambda time_s, _: hit_s < time_s < own.time_s + 0.05)
     assert [shot.outcome for shot in judge(seen).shots] == ["incorrect_landing"]
+
+
+@pytest.mark.parametrize(("rate_hz", "view"), [(30, "side"), (60, "oblique")])
+def test_sixteen_false_detections_a_frame_change_no_call(sight, rate_hz, view):
+    (world, seconds), look, rng = fed(7, 8), Look.random(7, (1280, 720), view), np.random.default_rng(0)
+    cluttered = (
+        replace(
+            one, boxes=np.vstack([rng.uniform(0, [*look.size, 0, 0, 0], (16, 5)) + np.eye(5)[4], one.boxes])
+        )
+        for one in sight(world, look, rate_hz, 0, seconds)
+    )
+    assert [shot.outcome for shot in judge(cluttered, look).shots] == [shot.outcome for shot in world.shots]
+
+
+def test_a_feed_is_timed_from_where_its_launcher_stands(sight):
+    world = World(np.random.default_rng(0), Player(1.0), nozzle_m=(0.8, 0.2, 0.45))
+    seconds = world.feed(5, 40)
+    shots = judge(sight(world, LOOK, 60, 0, seconds)).shots
+    assert [shot.feed_time_s for shot in shots] == pytest.approx(
+        [one.feed_time_s for one in world.shots], abs=0.02
+    )

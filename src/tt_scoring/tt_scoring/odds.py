@@ -6,10 +6,10 @@ from typing import Literal
 
 from tt_core.table import Vector
 
-Phase = Literal["tossed", "delivered", "struck", "landed"]
+Phase = Literal["tossed", "delivered", "struck", "landed", "dead"]
 
 # The usual time from each phase to the next, in seconds, and the spread of its logarithm.
-DELAYS_S: dict[Phase, float] = {"tossed": 0.55, "delivered": 0.16, "struck": 0.4, "landed": 0.26}
+DELAYS_S: dict[Phase, float] = {"tossed": 0.55, "delivered": 0.16, "struck": 0.4, "landed": 0.26, "dead": 0.4}
 DELAY_SPREAD = 0.45
 # A stroke in play is faster than a ball that is passed, and lands flatter. These are as likely for either.
 EVEN_PACE_MPS, EVEN_FLATNESS = 3.8, 1.3  # flatness is a landing ball's speed along the table over its fall

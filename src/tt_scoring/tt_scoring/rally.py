@@ -1,4 +1,4 @@
-"""The rally state machine: tossed, delivered, struck, landed, and over. It reads contacts, never paths.
+"""The rally state machine: tossed, delivered, struck, landed, dead. It reads contacts, never paths.
 
 Any contact may be false or another ball's, and any may be missing. So a step gives every state that could
 follow, each with its nats, and the referee weighs them.
@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from scipy.special import log_ndtr
 
 from tt_core.events import Contact
-from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M
+from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, inside_by_m
 from tt_scoring import odds
 from tt_scoring.odds import (
     DELAYS_S,
@@ -168,6 +168,12 @@ def _fault(rally: Rally, ending: Ending) -> Rally:
     return rally.ended(ending, ERRS * (1 + is_serve))
 
 
+def _doubt_nats(contact: Contact) -> float:
+    """That a drop was in truth a landing, or a landing a drop, against its being what it seems."""
+    sigmas = abs(inside_by_m(*contact.place_m[:2])) / (max(contact.sigma_m) + 2 * BALL_RADIUS_M)
+    return math.log((1 - contact.probability) / contact.probability / (1 + sigmas**4) + 1e-9)
+
+
 def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     leg = rally.leg
     # A ball that the net stopped falls at its foot, where the halves are hard to tell apart.
@@ -176,13 +182,19 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     away, home = rally.plus(float(log_ndtr(sigmas))), rally.plus(float(log_ndtr(-sigmas)))
     is_backward = _heading(contact) == -leg.toward and not leg.net
     if rally.phase == "landed":
-        yield rally.taking(contact).ended("not_returned", rally.game.dies_on_table)
+        yield rally.taking(contact).ended(
+            "not_returned", rally.game.flies_by if is_backward else rally.game.dies_on_table
+        )
+        if rally.game.is_served:  # it may yet roll off untouched, as a ball that is only passed does not
+            yield rally._replace(phase="dead", since_s=contact.time_s).taking(contact)
     elif is_backward or rally.phase == "tossed":
         return
     elif rally.phase == "delivered":
         yield _advanced(home, contact.time_s, contact).taking(contact, timing)
     else:
         yield _advanced(away, contact.time_s, contact).taking(contact, timing)
+        if not contact.seen:
+            yield _fault(away.taking(contact, _doubt_nats(contact))._replace(is_guessed=True), "out")
         is_feed = not rally.game.is_served and len(rally.legs) == 1  # which may bounce on its way
         onward = home._replace(since_s=contact.time_s).taking(contact)
         yield onward if is_feed else _fault(onward, "own_half")
@@ -225,8 +237,7 @@ def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> I
         fell_short = contact.place_m[0] * leg.toward < -HALF_LENGTH_M / 2 and not leg.net
         yield _fault(rally.taking(contact, ODD * fell_short), "out")
         if kind == "drop" and rally.phase == "struck" and contact.place_m[0] * leg.toward > 0:  # or it landed
-            doubt = (1 - contact.probability) / contact.probability
-            landed = _advanced(rally, contact.time_s, None).taking(contact, math.log(doubt + 1e-9))
+            landed = _advanced(rally, contact.time_s, None).taking(contact, _doubt_nats(contact))
             yield landed._replace(is_guessed=bool(landed.ending))
 
 
@@ -246,6 +257,12 @@ def _guesses(rally: Rally) -> Iterator[Rally]:
 def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally]:
     """Every state that may follow. The rally's present track was last seen at `seen_until_s`."""
     is_same = contact.ball == rally.last.ball
+    if rally.phase == "dead":
+        if not is_same or contact.kind == "table":
+            yield rally._replace(since_s=contact.time_s) if is_same else rally
+        elif contact.kind in ("drop", "floor") and contact.seen:
+            yield rally.taking(contact).ended("not_returned", rally.game.flies_by)
+        return
     if contact.kind == "vanish":
         yield rally.taking(contact) if is_same else rally
         yield from _guesses(rally.taking(contact)) if is_same else ()

@@ -49,6 +49,7 @@ class World:
     rng: np.random.Generator
     player: Player = Player()
     physics: Physics = NOMINAL
+    nozzle_m: Vector = NOZZLE_M
     balls: list[Ball] = field(default_factory=list)
     strokes: list[TrueStroke] = field(default_factory=list)
     shots: list[TrueShot] = field(default_factory=list)
@@ -58,7 +59,7 @@ class World:
 
     def throw(self, time_s: float, velocity: Vector, top: float) -> None:
         """A ball leaves the launcher, and the player does their best with it."""
-        ball = Ball(time_s, NOZZLE_M, self.rng, self.physics)
+        ball = Ball(time_s, self.nozzle_m, self.rng, self.physics)
         ball.strike(time_s, velocity, top, 0.0, strokes.LIFE_S)
         self.balls.append(ball)
         landings = [c for c in ball.contacts if c.kind == "table" and c.place_m[0] < 0]
@@ -82,11 +83,11 @@ class World:
         """Throw varied feeds from a launcher with no cable. Returns when the last is over."""
         for index in range(count):
             target = self.rng.uniform(-1.15, -0.55), self.rng.uniform(-0.55, 0.55), BALL_RADIUS_M
-            seconds = math.dist(NOZZLE_M, target) / self.rng.uniform(4.3, 5.6)
+            seconds = math.dist(self.nozzle_m, target) / self.rng.uniform(4.3, 5.6)
             top = self.rng.uniform(-30, 110)
             self.throw(
                 first_s + index * 60 / per_minute,
-                velocity_to(NOZZLE_M, target, seconds, top, 0.0, DRAG_PER_M),
+                velocity_to(self.nozzle_m, target, seconds, top, 0.0, DRAG_PER_M),
                 top,
             )
         return self.balls[-1].start_s + 3.0

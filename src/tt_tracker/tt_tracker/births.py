@@ -5,13 +5,14 @@ from collections import deque
 
 import numpy as np
 
-from tt_core.table import Floats
+from tt_core.table import Floats, Vector
 from tt_tracker import motion
 from tt_tracker.hypothesis import HYPOTHESIS, NONE, VX, WX, Record, Records, X
 from tt_tracker.priors import BIRTHS
 
 REMEMBERED_FEEDS, FEWEST_FEEDS = 12, 3
 MOUTH_SIGMA = (0.1, 0.05, 0.05, 1.0, 0.6, 0.6)  # m and m/s: a launcher's head swivels, and its feeds vary
+AT_MOUTH = 3  # of those
 FEEDS_PER_S = 0.7
 
 
@@ -41,17 +42,20 @@ class Births:
         ]
         self.priors = self._usual = np.concatenate(balls + others)
         self._feeds: deque[Floats] = deque(maxlen=REMEMBERED_FEEDS)
-        self.mouth_m: Floats | None = None
+        self._mouth_m: Floats | None = None
+
+    def is_at_mouth(self, place_m: Vector) -> bool:
+        return self._mouth_m is not None and math.dist(place_m, self._mouth_m) < AT_MOUTH * MOUTH_SIGMA[X]
 
     def learn(self, state: Floats) -> None:
         """From the first place and velocity of a ball that then landed on the player's half."""
         self._feeds.append(state)
         states = np.array(self._feeds)
         middle = np.median(states, 0)
-        alike = states[np.abs((states - middle) / MOUTH_SIGMA)[:, :VX].max(1) < 3]
-        self.mouth_m, self.priors = None, self._usual
+        alike = states[np.abs((states - middle) / MOUTH_SIGMA)[:, :VX].max(1) < AT_MOUTH]
+        self._mouth_m, self.priors = None, self._usual
         if len(alike) >= max(FEWEST_FEEDS, len(states) / 2):
-            self.mouth_m = alike[alike[:, X].argsort()[len(alike) * 3 // 4], :VX]
+            self._mouth_m = alike[alike[:, X].argsort()[len(alike) * 3 // 4], :VX]
             covariance = np.cov(alike.T) + np.diag(np.square(MOUTH_SIGMA))
             self.priors = np.concatenate(
                 [self._usual, _birth(FEEDS_PER_S, alike.mean(0), covariance, self._model)]

@@ -2,18 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit
 
 from tt_core.calibration import Calibration
-from tt_core.events import Bounce, Contact, ContactKind, Flight, Spin
-from tt_core.physics import GRAVITY_MPS2
-from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, Floats, Vector, inside_by_m
+from tt_core.events import Bounce, Contact, ContactKind, Flight
+from tt_core.table import BALL_RADIUS_M, Floats, Vector
+from tt_tracker import unseen
 from tt_tracker.fit import Fit, anchor
-from tt_tracker.hypothesis import APPEAR, DROP, FLOOR, NET, RACKET, TABLE, VANISH, VX, WX, Record
-from tt_tracker.residuals import TOP, X, Y, Z
+from tt_tracker.hypothesis import APPEAR, DROP, FLOOR, NET, RACKET, TABLE, VANISH, VX, VZ, WX, Record, Z
 from tt_tracker.search import FRAME, SEEN_U, SEEN_V, STATE, TIME, Committed
 
 KINDS: dict[int, ContactKind] = {
@@ -26,11 +25,8 @@ KINDS: dict[int, ContactKind] = {
     VANISH: "vanish",
 }
 BEGINNINGS: dict[int, Literal["bounce", "hit", "net"]] = {TABLE: "bounce", RACKET: "hit", NET: "net"}
-UNKNOWN = 1e3  # as a standard deviation
-LONGEST_GUESS_S = 0.8
 PATH_STEP_S = 0.02
-FLAT_RAD_S = 40.0  # less spin than this does not show in a stroke
-CALIBRATION_PX = 1.0  # how far off the table's corners are, at best
+FEWEST_SIGHTINGS = 3  # that say anything about a flight by themselves
 
 
 def _vector(values: Floats) -> Vector:
@@ -38,189 +34,182 @@ def _vector(values: Floats) -> Vector:
     return x, y, z
 
 
-def _spin(fit: Fit) -> Spin | None:
-    top, sigma = fit.state[TOP], fit.sigma(TOP)
-    if abs(top) > max(FLAT_RAD_S, 2 * sigma):
-        return "top" if top > 0 else "back"
-    return "flat" if abs(top) + sigma < 1.5 * FLAT_RAD_S else None
-
-
 @dataclass(frozen=True)
 class Link:
-    """A flight, its fit, and the contacts that it placed."""
+    """A flight, the contacts that it placed, and how well it fits."""
 
     flight: Flight | None
-    fit: Fit | None
     contacts: list[Contact]
+    residuals: Floats | None = None
+
+
+class Earlier(NamedTuple):
+    """The flight before the present one."""
+
+    fit: Fit
+    start_s: float
+    start_anchor: Floats
+    end: Contact
 
 
 class Chain:
     def __init__(self, ball: int, first: Committed, calibration: Calibration, model: Record) -> None:
         self._ball, self._calibration, self._model = ball, calibration, model
-        self._start, self.start_s = first, first.time_s
-        self._sigma_m = first.sigma[:VX]
-        self._anchors = [
-            anchor(first.time_s, first.state, first.sigma * model["birth_doubt"] + BALL_RADIUS_M)
-        ]
-        self._last: Contact | None = None
-        self._before: tuple[Fit, float, list[Floats]] | None = None  # the last flight: fit, start, anchors
+        self._start = first
+        self._anchor = anchor(first.time_s, first.state, first.sigma * model["birth_doubt"])
+        self._earlier: Earlier | None = None
 
     @property
     def held_s(self) -> float:
-        """The time of the contact that waits for its flight to end, if one does."""
+        """The earliest time of a contact that waits for its flight to end, if one does."""
         if self._start.kind == APPEAR:
-            return self.start_s - self._model["unseen_rise_s"]
-        return self.start_s if self._start.kind == RACKET else math.inf
+            return float(self._start.time_s - self._model["unseen_rise_s"])
+        return self._start.time_s - self._model["interval_s"] if self._start.kind == RACKET else math.inf
 
     def add(self, end: Committed, sightings: Floats, next_s: float) -> list[Link]:
         """Close the flight that `end` ends. The sightings up to `next_s` show how the ball went on."""
-        times_s = sightings[:, TIME]
-        is_own = (self._start.time_s <= times_s) & (times_s <= end.time_s)
-        if end.kind == VANISH and not is_own.any() and self._last:
-            return [Link(None, None, [replace(self._last, kind="vanish", seen=False)])]
-        fit = self._fit(end, sightings[times_s < next_s], sightings[is_own])
-        if end.kind == VANISH and self._start.kind in (APPEAR, RACKET) and (fall := self._foreseen(fit, end)):
-            return self.add(fall, sightings, math.inf) + self.add(
-                replace(end, time_s=fall.time_s), sightings[:0], math.inf
-            )
-        start_s = self._start_time_s(fit, times_s[is_own])
-        end_s = fit.time_s if end.kind == TABLE else end.time_s
-        if end.kind == DROP:
-            *_, height_m, _, _, up_mps = fit.at(end_s)
-            end_s -= float(np.clip((height_m - BALL_RADIUS_M) / up_mps, -0.1, 0.1))
-        end_s = max(end_s, start_s + 1e-3)
+        start, times_s = self._start, sightings[:, TIME]
+        own = sightings[(start.time_s <= times_s) & (times_s <= end.time_s)]
+        later = sightings[(end.time_s < times_s) & (times_s < next_s)]
+        if end.kind == VANISH and not len(own) and self._earlier:
+            return [Link(None, [replace(self._earlier.end, kind="vanish", seen=False)])]
+        if end.kind == NET and (end := self._checked_touch(end, own, later)).probability < 0.5:
+            return []
+        fit = self._fit(end, sightings, own, later)
+        is_lost_in_air = (
+            end.kind == VANISH and start.kind in (APPEAR, RACKET) and len(own) >= FEWEST_SIGHTINGS
+        )
+        if is_lost_in_air and (fall := unseen.fall(fit, end, self._model)):
+            fall = replace(fall, probability=fall.probability * start.probability)
+            return self.add(fall, sightings, math.inf) + self.add(end, sightings[:0], math.inf)
+        links = []
+        if start.kind == APPEAR and (rise := unseen.rise(fit, start, self._model)):
+            links, self._start = [self._glimpse(rise)], rise
+        return [*links, self._close(end, fit, own, times_s)]
+
+    def _close(self, end: Committed, fit: Fit, own: Floats, seen_s: Floats) -> Link:
+        start, start_s = self._start, self._start_time_s(fit, own[:, TIME])
+        end_s = max(self._end_time_s(fit, end), start_s + 1e-3)
         path_s = np.linspace(start_s, end_s, int((end_s - start_s) / PATH_STEP_S) + 2)
         path, leaving = fit.trace(path_s), fit.at(start_s + 1e-4)
-        sigma_m = self._landing_sigma_m(fit) if end.kind == TABLE else fit.sigma_m(end_s)
-
-        def contact(one: Committed, time_s: float, state: Floats, sigma_m: Floats) -> Contact:
-            lags_s = (times_s - one.time_s)[np.abs(times_s - one.time_s) < self._model["same_contact_s"]]
-            seen = one.kind == APPEAR or bool(len(lags_s) and lags_s.min() <= 0 <= lags_s.max())
-            place, velocity = _vector(state[:3]), _vector(state[3:])
-            return Contact(
-                self._ball, KINDS[one.kind], time_s, place, velocity, one.probability, seen, _vector(sigma_m)
-            )
-
-        contacts = []
-        if self._start.kind in (APPEAR, RACKET):  # what these are shows only in the flight that follows
-            contacts.append(contact(self._start, start_s, leaving, self._sigma_m))
-        links = self._risen(fit, contacts[0]) if self._start.kind == APPEAR else []
-        contacts = [] if links else contacts
-        self._last = last = contact(end, end_s, path[-1], sigma_m)
-        contacts += [last] * (end.kind != RACKET)
-        seen = sightings[is_own, FRAME : SEEN_V + 1]
-        seen[:, SEEN_U:] = self._calibration.distort(seen[:, SEEN_U:])
-        lands = end.kind == TABLE and end.probability >= 0.5
+        sigma_m = fit.crossing_sigma_m(end_s) if end.kind == DROP else fit.sigma_m(end_s)
+        if end.kind == TABLE:
+            sigma_m = np.hypot(sigma_m, self._calibration.camera.plane_sigma_m(path[-1, :VX], 1.0))
+        last = self._contact(end, end_s, path[-1], sigma_m, seen_s)
+        contacts = [] if end.kind == RACKET else [last]
+        if start.kind in (APPEAR, RACKET):  # what these are shows only in the flight that follows
+            contacts.insert(0, self._contact(start, start_s, leaving, self._anchor[-WX:-VX], seen_s))
+        sightings = own[:, FRAME : SEEN_V + 1].copy()
+        sightings[:, SEEN_U:] = self._calibration.distort(sightings[:, SEEN_U:])
         flight = Flight(
             self._ball,
-            "bounce" if links else BEGINNINGS.get(self._start.kind, "unknown"),
-            seen,
-            np.column_stack([path_s, path[:, :3]]),
-            _vector(leaving[3:]),
-            None if self._start.kind == TABLE else _spin(fit),
-            Bounce(self._ball, end_s, *last.place_m[:2], last.sigma_m[:2], last.seen) if lands else None,
+            BEGINNINGS.get(start.kind, "unknown"),
+            sightings,
+            np.column_stack([path_s, path[:, :VX]]),
+            _vector(leaving[VX:]),
+            None if start.kind == TABLE else fit.spin,
+            Bounce.of(last),
             end.kind == NET,
             last.place_m[:2] if end.kind == DROP else None,
         )
         # A hit or a touch of the net can be anywhere in the gap between two frames.
         slack_m = 0.0 if end.kind == TABLE else math.hypot(*last.velocity_mps) * self._model["interval_s"]
-        self._before, self._sigma_m = (
-            (fit, self._start.time_s, self._anchors),
-            sigma_m + slack_m + BALL_RADIUS_M,
-        )
-        self._anchors = [anchor(end_s, path[-1], np.r_[self._sigma_m, [UNKNOWN] * 3])]
-        self._start, self.start_s = end, end_s
-        return [*links, Link(flight, fit, contacts)]
+        self._earlier = Earlier(fit, start.time_s, self._anchor, last)
+        self._anchor = anchor(end_s, path[-1], np.r_[sigma_m + slack_m, [math.inf] * 3])
+        self._start = end
+        return Link(flight, contacts, fit.residuals)
 
-    def _foreseen(self, fit: Fit, end: Committed) -> Committed | None:
-        """Where a ball that is lost in the air comes down, and how sure that is."""
-        times_s = end.time_s + np.arange(0, LONGEST_GUESS_S, PATH_STEP_S / 4)
-        path = fit.trace(times_s)
-        index = int(np.argmax(path[:, 2] < BALL_RADIUS_M))
-        if not index or len(fit.residuals) < 3:
-            return None
-        sigma_m = fit.sigma_m(times_s[index])
-        # An error in height moves a landing along the flight.
-        spread_m = np.hypot(sigma_m[:2], sigma_m[2] * path[index, 3:5] / path[index, 5])
-        limits_m, place_m = np.array([HALF_LENGTH_M, HALF_WIDTH_M]), np.abs(path[index, :2])
-        lands = float(np.prod(ndtr((limits_m - place_m) / spread_m) - ndtr((-limits_m - place_m) / spread_m)))
-        state = np.r_[path[index], end.state[WX:]]
-        probability = max(lands, 1 - lands) * self._start.probability * 0.9
-        return Committed(
-            TABLE if lands > 0.5 else DROP,
-            float(times_s[index]),
-            state,
-            np.r_[sigma_m, end.sigma[VX:] + 1],
-            probability,
+    def _contact(
+        self, one: Committed, time_s: float, state: Floats, sigma_m: Floats, seen_s: Floats
+    ) -> Contact:
+        """It is seen if the ball was, shortly before and shortly after."""
+        lags_s = (seen_s - one.time_s)[np.abs(seen_s - one.time_s) < self._model["same_contact_s"]]
+        seen = bool(len(lags_s) and lags_s.min() <= 0 <= lags_s.max())
+        place_m, velocity_mps = _vector(state[:VX]), _vector(state[VX:WX])
+        return Contact(
+            self._ball,
+            KINDS[one.kind],
+            time_s,
+            place_m,
+            velocity_mps,
+            one.probability,
+            seen,
+            _vector(sigma_m),
         )
 
-    def _risen(self, fit: Fit, first: Contact) -> list[Link]:
-        """The bounce from which a ball has just come up when it is first seen, if it probably has."""
-        height_m, up_mps = first.place_m[2] - BALL_RADIUS_M, first.velocity_mps[2]
-        impact_mps = math.sqrt(max(up_mps**2 + 2 * GRAVITY_MPS2 * height_m, 0.0))
-        since_s = max(impact_mps - up_mps, 0.0) / GRAVITY_MPS2
-        # The longer ago, the likelier that a racket or a hand sent it up instead.
-        probability = first.probability * math.exp(-since_s / self._model["unseen_rise_s"])
-        x_m, y_m, _, along, across, _ = fit.at(first.time_s - since_s).tolist()
-        if probability < 0.5 or up_mps <= 0 or inside_by_m(x_m, y_m) < 0 or abs(height_m) > 0.3:
-            return []
-        time_s, velocity = first.time_s - since_s, (along, across, -impact_mps)
-        sigma_m = _vector(fit.sigma_m(time_s))
-        path = np.array([time_s, x_m, y_m, BALL_RADIUS_M]) - np.outer([PATH_STEP_S, 0], [1, *velocity])
-        start = replace(
-            first, time_s=path[0, 0], place_m=_vector(path[0, 1:]), velocity_mps=velocity, seen=False
+    def _glimpse(self, rise: Committed) -> Link:
+        """The moment of flight before a bounce that is known only from the flight after it."""
+        landing = self._contact(rise, rise.time_s, rise.state, rise.sigma[:VX], np.empty(0))
+        path = np.array([rise.time_s, *landing.place_m]) - np.outer(
+            [PATH_STEP_S, 0], [1, *landing.velocity_mps]
         )
-        landing = Contact(
-            self._ball, "table", time_s, _vector(path[1, 1:]), velocity, probability, False, sigma_m
+        first = replace(
+            landing,
+            kind="appear",
+            time_s=path[0, 0],
+            place_m=_vector(path[0, 1:]),
+            probability=self._start.probability,
         )
-        bounce = Bounce(self._ball, time_s, x_m, y_m, sigma_m[:2], seen=False)
-        return [
-            Link(
-                Flight(self._ball, "unknown", np.empty((0, 4)), path, velocity, None, bounce),
-                None,
-                [start, landing],
-            )
-        ]
+        flight = Flight(
+            self._ball, "unknown", np.empty((0, 4)), path, first.velocity_mps, None, Bounce.of(landing)
+        )
+        return Link(flight, [first, landing])
 
-    def _fit(self, end: Committed, sightings: Floats, own: Floats) -> Fit:
-        since_s, anchors = self._start.time_s, self._anchors
+    def _solved(self, fit: Fit, rows: Floats, *anchors: Floats) -> Fit:
+        return fit.solved(rows, anchors, self._calibration.camera, self._model["timing_noise_s"])
+
+    def _fit(self, end: Committed, sightings: Floats, own: Floats, later: Floats) -> Fit:
+        rows, start_anchor = np.vstack([own, later]) if end.kind in (TABLE, DROP) else own, self._anchor
         if end.kind == TABLE:
             fit = Fit.unsolved(end.time_s, end.state, bounces=True)
-        elif self._start.kind == TABLE and self._before:  # both sides of the bounce, now that both are known
-            fit, since_s, anchors = self._before
+        elif self._start.kind == TABLE and self._earlier:  # both sides of the bounce, now that both are known
+            fit, since_s, start_anchor, _ = self._earlier
+            rows = np.vstack(
+                [sightings[(since_s <= sightings[:, TIME]) & (sightings[:, TIME] < self._start.time_s)], rows]
+            )
         elif len(own):
             fit = Fit.unsolved(own[-1, TIME], own[-1, STATE:])
         else:
             return Fit.unsolved(end.time_s, end.state)
-        until_s = math.inf if end.kind in (TABLE, DROP) else end.time_s
-        rows = sightings[(since_s <= sightings[:, TIME]) & (sightings[:, TIME] <= until_s)]
-        is_dead = FLOOR in (self._start.kind, end.kind) and end.kind != TABLE
-        if is_dead or len(rows) < 2:
+        if len(rows) < 2 or (FLOOR in (self._start.kind, end.kind) and end.kind != TABLE):
             return fit
-        # The filter's own account of the end holds all that came before. It settles a fit that sees little.
-        filtered = anchor(end.time_s - 1e-3, end.state, end.sigma * self._model["filter_doubt"])
-        if end.kind == TABLE:
-            filtered[0], filtered[1:4] = end.time_s - 0.02, end.state[:VX] - 0.02 * end.state[VX:WX]
         if end.kind == VANISH:
-            filtered = anchor(rows[-1, TIME], rows[-1, STATE:], np.array([0.5, 0.5, 0.5, 2, 2, 2]))
-        return fit.solved(rows, [*anchors, filtered], self._calibration.camera, self._model["timing_noise_s"])
+            return self._solved(fit, rows, start_anchor, anchor(rows[-1, TIME], rows[-1, STATE:], end.sigma))
+        # The filter's own account of the end holds all that came before. It settles a fit that sees little.
+        arriving = end.state.copy()
+        arriving[:VX] -= PATH_STEP_S * end.state[VX:WX]
+        filtered = anchor(end.time_s - PATH_STEP_S, arriving, end.sigma * self._model["filter_doubt"])
+        return self._solved(fit, rows, start_anchor, filtered)
+
+    def _checked_touch(self, touch: Committed, before: Floats, after: Floats) -> Committed:
+        """The filter can take a ball's swerve for a graze of the net. A touch must beat one whole flight."""
+        if min(len(before), len(after)) < FEWEST_SIGHTINGS:
+            return touch
+        first, second = (Fit.unsolved(rows[-1, TIME], rows[-1, STATE:]) for rows in (before, after))
+        whole = self._solved(first, np.vstack([before, after]), self._anchor)
+        at_net = anchor(
+            touch.time_s, touch.state, np.r_[touch.sigma[:VX] * self._model["filter_doubt"], [math.inf] * 3]
+        )
+        apart = self._solved(first, before, self._anchor).cost + self._solved(second, after, at_net).cost
+        nats = (whole.cost - apart) / 2 - self._model["touch_nats"]
+        return replace(touch, probability=min(touch.probability, float(expit(nats)) + 1e-9))
 
     def _start_time_s(self, fit: Fit, seen_s: Floats) -> float:
-        """A hit was when the flights on its two sides pass nearest each other."""
-        if (
-            self._start.kind == TABLE
-            and self._before
-            and fit.bounces
-            and self._before[0].time_s > fit.time_s - 0.03
-        ):
-            return fit.time_s
-        if self._start.kind != RACKET or not (self._before and len(seen_s)):
-            return self.start_s
+        earlier, start = self._earlier, self._start
+        if not earlier:
+            return start.time_s
+        if start.kind == TABLE and fit.bounces and abs(fit.time_s - earlier.end.time_s) < PATH_STEP_S:
+            return fit.time_s  # the same bounce, fitted again
+        if start.kind != RACKET or not len(seen_s):
+            return earlier.end.time_s
+        # A hit was when the flights on its two sides pass nearest each other.
         reach_s = self._model["interval_s"]
-        times_s = np.linspace(self.start_s - reach_s, min(self.start_s + reach_s, seen_s[0]), 12)
-        apart_m = np.linalg.norm((fit.trace(times_s) - self._before[0].trace(times_s))[:, :3], axis=1)
+        times_s = np.linspace(start.time_s - reach_s, min(start.time_s + reach_s, seen_s[0]), 12)
+        apart_m = np.linalg.norm((fit.trace(times_s) - earlier.fit.trace(times_s))[:, :VX], axis=1)
         return float(times_s[apart_m.argmin()])
 
-    def _landing_sigma_m(self, fit: Fit) -> Floats:
-        edges_m = self._calibration.camera.plane_sigma_m(fit.state[X : Z + 1], CALIBRATION_PX)
-        return np.hypot(edges_m, [fit.sigma(X), fit.sigma(Y), 0])
+    def _end_time_s(self, fit: Fit, end: Committed) -> float:
+        if end.kind != DROP:
+            return fit.time_s if end.kind == TABLE else end.time_s
+        state, reach_s = fit.at(end.time_s), self._model["same_contact_s"]
+        return end.time_s - float(np.clip((state[Z] - BALL_RADIUS_M) / state[VZ], -reach_s, reach_s))

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import leastsq
 
 from tt_core.camera import Camera
+from tt_core.events import Spin
 from tt_core.physics import DRAG_PER_M
 from tt_core.table import BALL_RADIUS_M, Floats
 from tt_tracker.hypothesis import WX
@@ -32,10 +33,12 @@ from tt_tracker.residuals import (
     weighed,
 )
 
+FLAT_RAD_S = 40.0  # less spin than this does not show in a stroke
+
 
 def anchor(time_s: float, state: Floats, sigma: Floats) -> Floats:
     """A place and velocity that a flight is known to have, such as at the bounce or hit before it."""
-    return np.r_[time_s, state[:WX], sigma[:WX]]
+    return np.r_[time_s, state[:WX], sigma[:WX] + BALL_RADIUS_M]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,7 @@ class Fit:
     bounces: bool
     covariance: Floats  # of the state
     residuals: Floats  # of each sighting, along its path and across it, in standard deviations
+    cost: float = math.inf  # chi-squared, with the priors
 
     @classmethod
     def unsolved(cls, time_s: float, filtered: Floats, bounces: bool = False) -> "Fit":
@@ -60,8 +64,12 @@ class Fit:
     def time_s(self) -> float:
         return float(self.state[T])
 
-    def sigma(self, value: int) -> float:
-        return math.sqrt(max(self.covariance[value, value], 0.0))
+    @property
+    def spin(self) -> Spin | None:
+        top, sigma = self.state[TOP], math.sqrt(abs(self.covariance[TOP, TOP]))
+        if abs(top) > max(FLAT_RAD_S, 2 * sigma):
+            return "top" if top > 0 else "back"
+        return "flat" if abs(top) + 2 * sigma < 1.5 * FLAT_RAD_S else None
 
     def trace(self, times_s: Floats) -> Floats:
         """Rows of position and velocity at sorted times."""
@@ -72,12 +80,19 @@ class Fit:
 
     def sigma_m(self, time_s: float) -> Floats:
         """Of the position at a time."""
+        if self.bounces and time_s == self.time_s:
+            return np.sqrt(np.abs(np.diag(self.covariance)[X : Z + 1]))
         times_s, step = np.array([time_s]), 1e-4
         moved = [trace(self.state + nudge, self.bounces, times_s)[0, :3] for nudge in np.eye(VALUES) * step]
         by_value = (np.array(moved) - self.at(time_s)[:3]) / step
         return np.sqrt(np.abs(np.diag(by_value.T @ self.covariance @ by_value)))
 
-    def solved(self, rows: Floats, anchors: list[Floats], camera: Camera, timing_s: float) -> "Fit":
+    def crossing_sigma_m(self, time_s: float) -> Floats:
+        """Of the place where it crosses a level plane. An error in height moves that along the flight."""
+        sigma_m, velocity = self.sigma_m(time_s), self.at(time_s)[3:]
+        return np.hypot(sigma_m, sigma_m[2] * velocity / velocity[2]) * [1, 1, 0]
+
+    def solved(self, rows: Floats, anchors: tuple[Floats, ...], camera: Camera, timing_s: float) -> "Fit":
         """The best fit to these sightings, starting from this one."""
         # Times count from the reference, or the solver's relative steps grow with the video's length.
         origin_s, state = self.time_s - 1.0, self.state.copy()
@@ -103,4 +118,10 @@ class Fit:
         state[T] += origin_s
         spread = np.zeros((VALUES, VALUES))
         spread[np.ix_(free, free)] = covariance
-        return Fit(state, self.bounces, spread, report["fvec"][: 2 * len(rows)].reshape(-1, 2))
+        return Fit(
+            state,
+            self.bounces,
+            spread,
+            report["fvec"][: 2 * len(rows)].reshape(-1, 2),
+            float(np.square(report["fvec"]).sum()),
+        )

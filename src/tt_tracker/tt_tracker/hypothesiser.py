@@ -76,7 +76,8 @@ def extend(
             and not (parent.is_ball or parent.is_over)
             and _speed(parent) > model.other_speed_mps
         )
-        if parent.is_over or gap_s < step_s * 1.001:
+        is_track = parent.sightings > 1  # a lone detection that is not followed up at once is only clutter
+        if parent.is_over or (is_track and gap_s < step_s * 1.001):
             children[count] = parent
             if not parent.is_over:
                 children[count].score += math.log(
@@ -98,7 +99,8 @@ def extend(
             children[count].score += in_view * (with_this - paid)
             if gap_s > (model.hidden_s if one.is_ball else model.coast_s):
                 end(children[count])
-            count = _keep(children, count, parent)
+            if is_track or (gap_s < 2 * model.interval_s and not len(found)):
+                count = _keep(children, count, parent)
             association.propose(one, found, matrix, model, matches)
             for _ in range(min(association.MOST_PROPOSALS, len(found))):
                 best = int(matches.argmax())

@@ -99,7 +99,7 @@ def give_spin(one: Record, model: Record) -> None:
     sigma = model.spin_per_m * (abs(one.mean[VX]) + 1)
     for axis in range(WX, SIZE):
         one.mean[axis] = model.top_per_m * one.mean[VX] * (axis == WY)
-        one.covariance[axis, axis] = (sigma if axis == WY else sigma / 2) ** 2
+        one.covariance[axis, axis] = (sigma if axis == WY else sigma * model.side_spin) ** 2
 
 
 @kernel

@@ -44,11 +44,13 @@ class Priors:
     unseen_rise_s: float = 0.17  # for which a ball may rise from a bounce before it is first seen
     stop_per_s: float = 0.1  # a ball is caught, or comes to rest
     net_scatter_mps: float = 0.6
+    touch_nats: float = 4.0  # by which two flights must beat one, for the ball to have touched the net
+    side_spin: float = 0.5
     top_per_m: float = 12.0  # rad/s of topspin for each m/s of a stroke
     spin_per_m: float = 22.0  # and its spread; half of that about the other axes
     # The search
-    most_kept: float = 120
-    most_weighed: float = 320
+    room: float = 80  # hypotheses that are kept
+    room_each: float = 8  # and more for each detection of the frame
     margin_nats: float = 11.0  # a hypothesis further behind is dropped
     birth_nats: float = 8.0  # more, for a ball that begins on the track of something else
     sure: float = 0.98  # a contact this probable is committed before the lag runs out

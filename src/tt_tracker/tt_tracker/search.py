@@ -16,7 +16,7 @@ from tt_tracker.priors import STROKES, Priors, model_of
 from tt_tracker.selection import Flags
 from tt_tracker.settings import TrackerSettings
 
-MOST_KEPT, MOST_WEIGHED, MOST_CHILDREN = 120, 320, 2500  # hypotheses
+MOST_KEPT, MOST_CHILDREN = 300, 2500  # hypotheses
 LOG_SIZE = 1 << 16  # sightings of every hypothesis, enough for two seconds at 240 fps
 # The columns of a sighting, which end with the state that the filter then had.
 FRAME, TIME, SEEN_U, SEEN_V, NOISE, STATE = range(6)
@@ -47,6 +47,12 @@ def _ranked(values: Floats) -> selection.Indices:
 
 
 @kernel
+def _room(detections: int, model: Record) -> int:
+    """How many hypotheses to keep. Each detection begins a few, which must not crowd out the rest."""
+    return int(model.room + model.room_each * detections)
+
+
+@kernel
 def _shortlist(children: Records, count: int, detections: int, model: Record) -> selection.Indices:
     """The children worth weighing, by how far each trails the best claim on its detection."""
     best, trailing = np.zeros(detections + 1), np.empty(count)
@@ -58,7 +64,7 @@ def _shortlist(children: Records, count: int, detections: int, model: Record) ->
         trailing[index] = children[index].regret - best[children[index].taken]
         trailing[index] -= children[index].margin
         near += trailing[index] < 0
-    listed = _ranked(trailing)[: min(near, int(model.most_weighed))]
+    listed = _ranked(trailing)[: min(near, 3 * _room(detections, model))]
     for place in range(len(listed)):
         trailing[place] = -children[listed[place]].score
     return listed[_ranked(trailing[: len(listed)])]
@@ -81,7 +87,9 @@ def _select(
         if one.is_chosen:
             one.margin = model.margin_nats
         regrets[place] = -np.inf if one.is_chosen else one.regret
-    kept = selection.survivors(children, order, _ranked(regrets), len(pool), model)
+    kept = selection.survivors(
+        children, order, _ranked(regrets), min(_room(detections, model), len(pool)), model
+    )
     for row in range(len(kept)):
         pool[row] = children[order[kept[row]]]
     return selection.among(conflicts, kept)
@@ -161,6 +169,7 @@ class Search:
             cell_px=cell_px,
             interval_s=1 / 30,
             heard_nats=0,
+            evidence=0,
             noise_trust=1,
             watched_s=1,
             detections=0,
@@ -169,7 +178,7 @@ class Search:
         self.model = self._models[0]
         self._grid = np.zeros((math.ceil(height / cell_px), math.ceil(width / cell_px)))
         self._pool, self._children, self._branches = (
-            np.zeros(size, HYPOTHESIS) for size in (int(priors.most_kept), MOST_CHILDREN, MOST_BRANCHES)
+            np.zeros(size, HYPOTHESIS) for size in (MOST_KEPT, MOST_CHILDREN, MOST_BRANCHES)
         )
         self._conflicts = np.empty((0, 0), bool)
         self._strokes = np.array(STROKES, float)

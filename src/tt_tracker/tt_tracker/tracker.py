@@ -24,6 +24,7 @@ MOST_PER_FRAME = 24
 NOTHING = np.empty((0, 5))
 LEARNING_RATE = 0.25  # of the noise and the frame interval
 FEWEST_TO_LEARN = 10  # sightings in a fit
+FASTEST_TOSS_MPS, LOWEST_TOSS_M = 2.2, 0.28  # sideways, with room for a poor depth; and at its top
 HEADROOM = 1.3  # the filter allows for more noise than fits show, as they absorb some
 
 
@@ -121,8 +122,10 @@ class Tracker:
                 with np.errstate(
                     all="ignore"
                 ):  # a hopeless fit may fly off to infinity, and is then not used
-                    self._links += self._chains[one.root].add(contact, one.sightings, next_s)
-                self._learn(self._links[-1])
+                    links = self._chains[one.root].add(contact, one.sightings, next_s)
+                for link in links:
+                    self._learn(link)
+                self._links += links
                 if contact.kind == VANISH:
                     del self._chains[one.root]
         living = set(self._search.pool["root"].tolist())
@@ -130,9 +133,9 @@ class Tracker:
 
     def _learn(self, link: Link) -> None:
         """The noise of this video, and where its feeds come from, from flights that are beyond doubt."""
-        if not (link.flight and link.fit):
+        if not (link.flight and link.residuals is not None):
             return
-        bounce, residuals, model = link.flight.bounce, link.fit.residuals, self._search.model
+        bounce, residuals, model = link.flight.bounce, link.residuals, self._search.model
         if not (bounce and bounce.seen):
             return
         self._hearing.learn(bounce.time_s)
@@ -142,7 +145,7 @@ class Tracker:
         model["noise_trust"] = np.clip(model["noise_trust"] * across**LEARNING_RATE, 0.4, 3)
         model["timing_noise_s"] = np.clip(model["timing_noise_s"] * along**LEARNING_RATE, 5e-4, 0.01)
         first = link.contacts[0]
-        if first.kind == "appear" and bounce.x_m < 0 < first.place_m[0]:
+        if self._named(first).kind in ("appear", "launch") and bounce.x_m < 0 < first.place_m[0]:
             self._births.learn(np.array([*first.place_m, *first.velocity_mps]))
 
     def _named(self, contact: Contact) -> Contact:
@@ -150,12 +153,14 @@ class Tracker:
         if contact.kind != "appear":
             return contact
         along, across, up = contact.velocity_mps
-        mouth_m = self._births.mouth_m
-        if mouth_m is not None and along < 0 and math.dist(contact.place_m, mouth_m) < 0.3:
-            return replace(contact, kind="launch")
         top_m = contact.place_m[2] + max(up, 0) ** 2 / (2 * GRAVITY_MPS2)
-        is_toss = math.hypot(along, across) < 2.2 and top_m > 0.28
-        return replace(contact, kind="toss") if is_toss else contact
+        if math.hypot(along, across) < FASTEST_TOSS_MPS:
+            return replace(contact, kind="toss") if top_m > LOWEST_TOSS_M else contact
+        return (
+            replace(contact, kind="launch")
+            if along < 0 and self._births.is_at_mouth(contact.place_m)
+            else contact
+        )
 
 
 def warm_up() -> None:
