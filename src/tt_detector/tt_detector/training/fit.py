@@ -19,10 +19,11 @@ BATCH = 256
 CHECKPOINT_STEPS = 500
 
 
-def _mirrored(crops: Tensor, balls: Tensor) -> tuple[Tensor, Tensor]:
+def _mirrored(crops: Tensor, balls: Tensor, axis: int) -> tuple[Tensor, Tensor]:
+    """Left to right for axis 0, and upside down for axis 1."""
     balls = balls.clone()
-    balls[..., 0] = CROP_PX - balls[..., 0]
-    return crops.flip(3), balls
+    balls[..., axis] = CROP_PX - balls[..., axis]
+    return crops.flip(3 - axis), balls
 
 
 def _relit(crops: Tensor, rng: np.random.Generator) -> Tensor:
@@ -65,13 +66,16 @@ def fit(
         crops = _relit(torch.from_numpy(examples.crops[chosen]).to(device), rng)
         balls = torch.from_numpy(examples.balls[chosen]).float().to(device)
         if step % 2:
-            crops, balls = _mirrored(crops, balls)
+            crops, balls = _mirrored(crops, balls, 0)
+        if step % 3 == 0:
+            crops, balls = _mirrored(crops, balls, 1)
         rows = model(crops.contiguous(memory_format=torch.channels_last))
         loss = detection_loss(rows, slots, balls)
-        # Crops with no ball are drawn the more often, the more they last looked like one. The very
-        # likeliest may be real balls that nobody labelled in the backdrop.
+        # Hard-negative mining: a crop with no ball is drawn the more often, the more it last looked like
+        # one. That also brings scores near to the odds in real video, where clutter far outnumbers balls.
+        # The cap is for the real balls that nobody labelled in the backdrops.
         scores = rows[..., 4].detach().amax(1).sigmoid().cpu().numpy()
-        odds[chosen] = np.where(empty[chosen], 0.5 + 3 * scores * (scores < 0.85), 1.0)
+        odds[chosen] = np.where(empty[chosen], 0.2 + 9 * np.minimum(scores, 0.5), 0.8)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10.0, foreach=True)

@@ -74,4 +74,6 @@ def gather(stills: list[Still]) -> Props:
     people = [
         one for index, same in shared for one in _people(backdrops[index], [backdrops[i] for i in same])
     ]
-    return Props(backdrops, people)
+    # Hundreds of pictures from one camera would crowd out the halls that show only once.
+    varied = [one for index, one in enumerate(backdrops) if len(views[index]) < NEIGHBOURS or index % 4 == 0]
+    return Props(varied, people)

@@ -30,7 +30,7 @@ class Schedule:
     peak_rate: float
 
 
-FROM_SCRATCH = Schedule(sheets=4000, steps=12_000, peak_rate=4e-3)
+FROM_SCRATCH = Schedule(sheets=3400, steps=23_000, peak_rate=4e-3)
 FINE_TUNING = Schedule(sheets=300, steps=600, peak_rate=3e-4)
 
 
