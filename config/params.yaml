@@ -19,7 +19,7 @@
     crops_per_s: 140
 /**/tracker:
   ros__parameters:
-    noise_balls: 0.2
+    noise_balls: 0.15
     min_match: 0.15
     coast_s: 0.2
     hidden_s: 0.5

@@ -21,6 +21,7 @@ HITS, LANDS, ERRS = math.log(0.9 / 0.15), math.log(0.8 / 0.5), math.log(0.2 / 0.
 UNSEEN = -2.8  # a contact is missed while the ball is lost; twice that while it is followed
 REJOINS = -1.0  # the ball is found again as a new track
 FLIES_ON = 2.5  # and that track is just where the lost one was going, as a stray ball seldom is
+SAVED = -1.2  # a landed ball is still hit after it has dropped below the table
 ODD = -3.0  # anything that is possible, but seldom so
 
 

@@ -76,6 +76,13 @@ class Rally(NamedTuple):
         serve = self.legs[0]
         return self.game.is_served and self.has_serve and serve.has_landed and serve.net is not None
 
+    @property
+    def has_dropped(self) -> bool:
+        return self.phase == "landed" and any(one.kind == "drop" and one.time_s > self.since_s for one in self.leg.contacts)
+
+    def unreturned(self) -> "Rally":
+        return self.ended("not_returned", self.game.flies_by - odds.SAVED * self.has_dropped)
+
     def plus(self, nats: float) -> "Rally":
         return self._replace(nats=self.nats + nats)
 
@@ -230,9 +237,9 @@ def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> I
         if kind != "racket":
             yield from _flying_on(rally.plus(late + odds.FLIES_ON * rally.is_lost), contact)
     elif kind == "net" or (kind == "drop" and rally.phase in ("tossed", "landed")):  # it can yet be hit
-        yield rally.taking(contact)
+        yield rally.taking(contact, odds.SAVED * (kind == "drop" and rally.phase == "landed" and not rally.has_dropped))
     elif rally.phase == "landed":
-        yield rally.taking(contact).ended("not_returned", rally.game.flies_by)
+        yield rally.taking(contact).unreturned()
     elif rally.phase != "tossed":
         fell_short = contact.place_m[0] * leg.toward < -HALF_LENGTH_M / 2 and not leg.net
         yield _fault(rally.taking(contact, ODD * fell_short), "out")
@@ -247,7 +254,7 @@ def _guesses(rally: Rally) -> Iterator[Rally]:
         if one.ending:
             yield one._replace(is_guessed=True)
         elif one.phase == "landed":
-            yield one._replace(is_guessed=unseen > 0).ended("not_returned", one.game.flies_by)
+            yield one._replace(is_guessed=unseen > 0).unreturned()
         elif one.phase == "struck" and one.leg.net:
             yield _fault(one, "own_half" if abs(one.leg.net.place_m[1]) < HALF_WIDTH_M else "out")
         elif one.phase == "struck":
@@ -261,7 +268,7 @@ def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally
         if not is_same or contact.kind == "table":
             yield rally._replace(since_s=contact.time_s) if is_same else rally
         elif contact.kind in ("drop", "floor") and contact.seen:
-            yield rally.taking(contact).ended("not_returned", rally.game.flies_by)
+            yield rally.taking(contact).unreturned()
         return
     if contact.kind == "vanish":
         yield rally.taking(contact) if is_same else rally

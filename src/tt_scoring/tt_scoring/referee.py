@@ -52,6 +52,7 @@ def _merged(rallies: Iterable[Rally]) -> tuple[Rally, ...]:
                 one.is_guessed,
                 min(len(one.legs), 2),
                 one.is_let,
+                one.has_dropped,
             )
             if other := by_state.get(state):
                 one = max(one, other, key=lambda r: r.nats)._replace(

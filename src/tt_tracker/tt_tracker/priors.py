@@ -12,7 +12,7 @@ from tt_core.table import BALL_RADIUS_M, NET_HEIGHT_M
 class Priors:
     # Detections
     least_noise_px: float = 0.7  # of a ball so small that the pixel grid is the limit
-    timing_noise_s: float = 0.003  # rolling shutters, and the uncertain middle of a streak
+    timing_noise_s: float = 0.0025  # rolling shutters, and the uncertain middle of a streak
     wild_share: float = 0.05  # of detections: a half-hidden ball, or a part of its streak
     wild_variance: float = 12.0  # of those, over the usual
     slip_share: float = 0.05  # of frames, whose stamps are half a frame off, as in converted video
@@ -28,12 +28,12 @@ class Priors:
     other_share: float = 0.5  # of false detections, which begin a smooth track: a hand, a shoe, a logo
     rolling_share: float = 0.2  # and which begin a ball that rolls or is carried
     rolling_sway: float = 0.07  # how much that changes its velocity, against the others
-    other_speed_mps: float = 1.5
+    other_speed_mps: float = 2.0
     other_memory_s: float = 0.25  # in which such a thing changes its velocity
     # Flights and contacts
     air_noise: float = 0.06  # m/s a root second, for each m/s: what drag and lift leave unexplained
-    kick_mps: float = 0.15  # what a real bounce adds to the modelled rebound
-    kick_share: float = 0.04  # and of the ball's speed
+    kick_mps: float = 0.22  # what a real bounce adds to the modelled rebound
+    kick_share: float = 0.055  # and of the ball's speed
     corner_px: float = 1.5  # how far off the corners of the table are
     edge_m: float = 0.02  # a ball whose centre is this far out still clips the edge
     rolling_mps: float = 0.5  # a slower impact is no bounce
@@ -45,9 +45,9 @@ class Priors:
     stop_per_s: float = 0.1  # a ball is caught, or comes to rest
     net_scatter_mps: float = 0.6
     touch_nats: float = 4.0  # by which two flights must beat one, for the ball to have touched the net
-    side_spin: float = 0.5
+    side_spin: float = 0.65  # the spread about the other axes, as a share of that
     top_per_m: float = 12.0  # rad/s of topspin for each m/s of a stroke
-    spin_per_m: float = 22.0  # and its spread; half of that about the other axes
+    spin_per_m: float = 22.0  # and its spread
     # The search
     room: float = 80  # hypotheses that are kept
     room_each: float = 8  # and more for each detection of the frame

@@ -7,7 +7,7 @@ from tt_core.settings import Settings
 
 class TrackerSettings(Settings):
     noise_balls: float = Field(
-        default=0.2,
+        default=0.15,
         gt=0,
         le=2,
         description="Expected error of a detection, in ball diameters. Higher follows a rough "
