@@ -46,7 +46,7 @@ DRILL = Game((-1,), 1.5, 3.0, 3.0, False, 2, -2.0, -2.0, None)
 
 def pace_nats(speed_mps: float) -> float:
     """How much more a stroke this fast is like play than like a ball being passed."""
-    return min(2.5 * math.log(speed_mps / EVEN_PACE_MPS), MOST_STYLE_NATS)
+    return min(2.5 * math.log(max(speed_mps, 0.5) / EVEN_PACE_MPS), MOST_STYLE_NATS)
 
 
 def flatness_nats(velocity_mps: Vector) -> float:

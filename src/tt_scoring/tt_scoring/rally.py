@@ -78,7 +78,9 @@ class Rally(NamedTuple):
 
     @property
     def has_dropped(self) -> bool:
-        return self.phase == "landed" and any(one.kind == "drop" and one.time_s > self.since_s for one in self.leg.contacts)
+        return self.phase == "landed" and any(
+            one.kind == "drop" and one.time_s > self.since_s for one in self.leg.contacts
+        )
 
     def unreturned(self) -> "Rally":
         return self.ended("not_returned", self.game.flies_by - odds.SAVED * self.has_dropped)
@@ -104,10 +106,17 @@ def _heading(contact: Contact) -> int:
     return 0 if abs(along) < SLOWEST_STROKE_MPS else 1 if along > 0 else -1
 
 
+def _has_bounced(contact: Contact) -> bool:
+    """A ball that is rising beyond the net has probably just landed."""
+    return contact.place_m[0] * _heading(contact) > 0 and contact.velocity_mps[2] > 0
+
+
 def _hit_s(contact: Contact) -> float:
     """A ball first seen well up the table was hit earlier, out of sight."""
+    if contact.kind != "appear":
+        return contact.time_s
     flown_m = max(contact.place_m[0] * _heading(contact) + HALF_LENGTH_M / 2, 0.0)
-    return contact.time_s - (contact.kind == "appear") * flown_m / abs(contact.velocity_mps[0])
+    return contact.time_s - flown_m / abs(contact.velocity_mps[0])
 
 
 def _stroke_nats(contact: Contact) -> float:
@@ -176,7 +185,7 @@ def _fault(rally: Rally, ending: Ending) -> Rally:
 
 
 def _doubt_nats(contact: Contact) -> float:
-    """That a drop was in truth a landing, or a landing a drop, against its being what it seems."""
+    """That a drop was in truth a landing, against its being what it seems."""
     sigmas = abs(inside_by_m(*contact.place_m[:2])) / (max(contact.sigma_m) + 2 * BALL_RADIUS_M)
     return math.log((1 - contact.probability) / contact.probability / (1 + sigmas**4) + 1e-9)
 
@@ -200,8 +209,11 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
         yield _advanced(home, contact.time_s, contact).taking(contact, timing)
     else:
         yield _advanced(away, contact.time_s, contact).taking(contact, timing)
-        if not contact.seen:
-            yield _fault(away.taking(contact, _doubt_nats(contact))._replace(is_guessed=True), "out")
+        if not contact.seen and not leg.net:  # the net, or a little more pace, and it never got there
+            doubt = math.log((1 - contact.probability) / contact.probability + 1e-9) + REJOINS
+            yield _fault(rally.taking(contact, doubt)._replace(is_guessed=True), "out")
+            landed = _advanced(home, contact.time_s, None).taking(contact, doubt)
+            yield landed._replace(is_guessed=bool(landed.ending))
         is_feed = not rally.game.is_served and len(rally.legs) == 1  # which may bounce on its way
         onward = home._replace(since_s=contact.time_s).taking(contact)
         yield onward if is_feed else _fault(onward, "own_half")
@@ -212,11 +224,13 @@ def _flying_on(rally: Rally, contact: Contact) -> Iterator[Rally]:
     leg, (x_m, y_m, _), (last_x_m, last_y_m, _) = rally.leg, contact.place_m, rally.last.place_m
     if leg.net and rally.phase == "struck":
         yield rally.taking(contact, -((math.hypot(x_m, y_m - leg.net.place_m[1]) / HALF_WIDTH_M * 2) ** 2))
-    elif _heading(contact) == leg.toward and leg.contacts and rally.phase != "tossed":
+    elif _heading(contact) == leg.toward and not leg.contacts:  # the whole stroke was hidden
+        if rally.phase == "landed" and _has_bounced(contact):
+            yield rally.taking(contact)
+    elif _heading(contact) == leg.toward and rally.phase != "tossed":
         flown_m = contact.velocity_mps[0] * (contact.time_s - rally.last.time_s)
         astray = math.hypot(x_m - last_x_m - flown_m, y_m - last_y_m) / (HALF_WIDTH_M + abs(flown_m) / 2)
-        has_bounced = x_m * leg.toward > 0 and contact.velocity_mps[2] > 0
-        is_odd = has_bounced != (rally.phase == "landed") and not rally.leg.landing
+        is_odd = _has_bounced(contact) != (rally.phase == "landed") and not rally.leg.landing
         yield rally.taking(contact, -2 * astray**2 + ODD * is_odd)
 
 
@@ -231,13 +245,18 @@ def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> I
         yield from _on_table(rally, contact, odds.delay_nats(delay_s, usual_s))
     elif kind == "racket" or kind in FIRST_SIGHTINGS:
         expected = {"tossed": leg.toward, "landed": -leg.toward}.get(rally.phase)
-        if _heading(contact) == expected:
+        is_unclear = (
+            kind == "racket" and not contact.seen and not _heading(contact)
+        )  # too little was seen to tell
+        if _heading(contact) == expected or (expected and is_unclear):
             nats = odds.delay_nats(_hit_s(contact) - since_s, usual_s) + _stroke_nats(contact)
             yield _advanced(rally, _hit_s(contact), contact).taking(contact, nats)
         if kind != "racket":
             yield from _flying_on(rally.plus(late + odds.FLIES_ON * rally.is_lost), contact)
     elif kind == "net" or (kind == "drop" and rally.phase in ("tossed", "landed")):  # it can yet be hit
-        yield rally.taking(contact, odds.SAVED * (kind == "drop" and rally.phase == "landed" and not rally.has_dropped))
+        yield rally.taking(
+            contact, odds.SAVED * (kind == "drop" and rally.phase == "landed" and not rally.has_dropped)
+        )
     elif rally.phase == "landed":
         yield rally.taking(contact).unreturned()
     elif rally.phase != "tossed":

@@ -179,7 +179,12 @@ class Chain:
         arriving = end.state.copy()
         arriving[:VX] -= PATH_STEP_S * end.state[VX:WX]
         filtered = anchor(end.time_s - PATH_STEP_S, arriving, end.sigma * self._model["filter_doubt"])
-        return self._solved(fit, rows, start_anchor, filtered)
+        anchored = self._solved(fit, rows, start_anchor, filtered)
+        if anchored.cost < 2 * len(rows) + self._model["margin_nats"]:
+            return anchored
+        # The flight before may have been put at the wrong depth, and this one must not follow it there.
+        freed = self._solved(fit, rows, filtered)
+        return freed if freed.cost + self._model["margin_nats"] < anchored.cost else anchored
 
     def _checked_touch(self, touch: Committed, before: Floats, after: Floats) -> Committed:
         """The filter can take a ball's swerve for a graze of the net. A touch must beat one whole flight."""
