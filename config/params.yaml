@@ -15,7 +15,7 @@
   ros__parameters:
     model: ""
     device: cpu
-    min_score: 0.5
+    min_score: 0.15
     crops_per_s: 140
 /**/tracker:
   ros__parameters:

@@ -32,7 +32,7 @@ def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Example
         if isinstance(event, Detections):
             detected[event.frame] = event.boxes
         elif isinstance(event, TrackerUpdate):
-            for flight in (flight for flight in event.flights if flight.solved):
+            for flight in event.flights:
                 sure = flight.begins == "bounce" or bool(flight.bounce and flight.bounce.seen)
                 for frame, _, *place in flight.sightings:
                     boxes = detected[int(frame)]

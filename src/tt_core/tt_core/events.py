@@ -67,7 +67,7 @@ class Flight:
     ball: int
     begins: Literal["unknown", "bounce", "hit", "net"]
     sightings: Floats  # rows of frame, time_s, u, v
-    path: Floats  # rows of time_s, x_m, y_m, z_m from end to end; empty when unsolved
+    path: Floats  # rows of time_s, x_m, y_m, z_m from end to end
     velocity_mps: Vector = (0.0, 0.0, 0.0)  # at the start of the path
     spin: Spin | None = None
     bounce: Bounce | None = None  # the one that ends it
@@ -76,21 +76,17 @@ class Flight:
     drop_m: tuple[float, float] | None = None
 
     @property
-    def solved(self) -> bool:
-        return len(self.path) > 0
-
-    @property
     def start_s(self) -> float:
-        return float(self.path[0, 0] if self.solved else self.sightings[0, 1])
+        return float(self.path[0, 0])
 
     @property
     def end_s(self) -> float:
-        return float(self.path[-1, 0] if self.solved else self.sightings[-1, 1])
+        return float(self.path[-1, 0])
 
     @property
     def is_feed(self) -> bool:
         """Whether it sets off toward the player, briskly, from the launcher's side of the net."""
-        if not self.solved or self.begins == "net" or self.velocity_mps[0] > -1.5:
+        if self.begins == "net" or self.velocity_mps[0] > -1.5:
             return False
         crosses_briskly = self.path[0, 1] > -0.3 and self.velocity_mps[0] < -3.0
         return bool((self.path[0, 1] > 0.15 or crosses_briskly) and self.path[:, 3].max() > 0.1)

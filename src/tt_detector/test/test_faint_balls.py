@@ -23,7 +23,7 @@ from tt_sim.look import Look
 def test_a_faint_ball_is_found_and_centred(width, hall, ball, noise, step_balls, shutter):
     table, rng = Look.standard((width, width * 9 // 16)).calibration, np.random.default_rng(0)
     ball_px = float(table.camera.ball_px(np.zeros(3)))
-    detector, errors = Model(DetectorSettings(min_score=0.15)).detector(table), []
+    detector, errors = Model(DetectorSettings()).detector(table), []
     step = np.array([step_balls, 0.4]) * ball_px
     for index in range(12):
         picture = np.full((table.size[1], width, 3), hall, np.uint8)

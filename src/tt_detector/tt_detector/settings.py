@@ -17,7 +17,7 @@ class DetectorSettings(Settings):
         default="cpu", description="`cpu` runs ONNX Runtime; `cuda` runs PyTorch."
     )
     min_score: float = Field(
-        default=0.5, gt=0, lt=1, description="Lower finds fainter balls and more things that are not balls."
+        default=0.15, gt=0, lt=1, description="Lower finds fainter balls and more things that are not balls."
     )
     crops_per_s: int = Field(
         default=140,

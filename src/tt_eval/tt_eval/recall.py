@@ -138,7 +138,7 @@ def fitted_targets(
     targets = (
         Target.at(search, flight.places_m(_moments_s(search)), table)
         for flight in flights
-        if flight.solved and (flight.bounce or flight.begins == "bounce")
+        if (flight.bounce or flight.begins == "bounce")
         for search in searches
         if flight.start_s <= search.detections.time_s < flight.end_s
     )

@@ -52,7 +52,7 @@ class BounceTally:
 def flight_errors_m(flights: list[Flight], truths: list[Floats]) -> list[float]:
     """The mean distance from the truth of each flight that counts as solved."""
     places: dict[float, Floats] = {}
-    for flight in (flight for flight in flights if flight.solved):
+    for flight in flights:
         times_s = flight.sightings[:, 1]
         places |= dict(zip(times_s.round(3).tolist(), flight.places_m(times_s), strict=True))
     errors = []

@@ -321,4 +321,5 @@ def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally
 
 def waiting_nats(rally: Rally, time_s: float) -> float:
     """The rally's nats if it is still going at this time, though no more has been seen of it."""
-    return rally.nats + odds.waiting_nats(time_s - rally.since_s, DELAYS_S[rally.phase])
+    is_overdue = rally.is_lost and rally.phase == "struck"  # a ball crosses the table in plain view
+    return rally.nats + odds.waiting_nats(time_s - rally.since_s, DELAYS_S[rally.phase] / (1 + is_overdue))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tt_core.calls import Point, Shot, Void
+from tt_core.calls import SURE, Point, Shot, Void
 from tt_core.events import Contact, Flight, TrackerUpdate
 from tt_core.table import Side
 from tt_scoring import rally as machine
@@ -17,8 +17,8 @@ from tt_scoring.odds import Game
 from tt_scoring.rally import Rally
 
 MARGIN_NATS = 7.0  # a reading this far behind cannot catch up
-CLEAR = 0.9  # the share at which a landing is called at once
-CLOSED = 0.01  # the share of the readings still going at which any other ending is called
+CLOSED = 0.01  # the share of the readings still going at which a rally is called
+QUIET_S = 0.4  # with no sign of the ball, after which a rally is called though the input ends
 MEMORY_S = 6.0
 
 
@@ -121,30 +121,42 @@ class Referee:
 
     def _calls(self, time_s: float, is_final: bool) -> list[Shot | Point | Void]:
         calls: list[Shot | Point | Void] = []
-        while True:
-            over = self._uncalled(self._latest.over)
-            going = [
-                one._replace(nats=machine.waiting_nats(one, time_s))
-                for one in self._uncalled(self._latest.going)
-            ]
-            if not (likely := [one for one in (*over, *going) if one.nats > 0]):
-                return calls
-            first = min(likely, key=lambda one: one.legs[0].time_s)
-            best = max((one for one in likely if _are_rivals(one, first)), key=lambda one: one.nats)
-            rivals = [one for one in (*over, *going) if _are_rivals(one, best)]
-            weights: dict[Hashable, float] = defaultdict(float)
-            for one in rivals:
-                weights[verdict.result(one)] += math.exp(one.nats - best.nats)
-            total = sum(weights.values()) + math.exp(-best.nats)  # or it was idle play
-            result = max(weights, key=lambda one: weights[one])
-            best = max((one for one in rivals if verdict.result(one) == result), key=lambda one: one.nats)
-            is_clear = best.ending == "landed" and weights[result] > CLEAR * total
-            is_closed = weights.get(None, 0.0) < CLOSED * total and time_s > best.last.time_s
-            if not (is_final or is_clear or is_closed):
-                return calls
-            self._called.append(best)
-            self._learn(best)
-            calls += verdict.calls(best, weights[result] / total, self._flights, self._launcher_side)
+        while (rivals := self._first_rivals(time_s)) and (decision := self._decide(rivals, time_s, is_final)):
+            rally, confidence = decision
+            self._called += [rally, rivals[0]]
+            self._learn(rally)
+            calls += verdict.calls(rally, confidence, self._flights, self._launcher_side)
+        return calls
+
+    def _first_rivals(self, time_s: float) -> list[Rally]:
+        """The readings of the earliest rally that is likelier than idle play, the best first."""
+        going = (
+            one._replace(nats=machine.waiting_nats(one, time_s)) for one in self._uncalled(self._latest.going)
+        )
+        readings = sorted([*self._uncalled(self._latest.over), *going], key=lambda one: -one.nats)
+        if not (likely := [one for one in readings if one.nats > 0]):
+            return []
+        first = min(likely, key=lambda one: one.legs[0].time_s)
+        best = next(one for one in likely if _are_rivals(one, first))
+        return [one for one in readings if one.nats <= best.nats and _are_rivals(one, best)]
+
+    def _decide(self, rivals: list[Rally], time_s: float, is_final: bool) -> tuple[Rally, float] | None:
+        """The best reading with the weightiest result, and that result's share; None while it is too soon."""
+        top = rivals[0]
+        weights: dict[Hashable, float] = defaultdict(float)
+        for one in rivals:
+            weights[verdict.result(one)] += math.exp(one.nats - top.nats)
+        total, going = (
+            sum(weights.values()) + math.exp(-top.nats),
+            weights.get(None, 0.0),
+        )  # or it was idle play
+        if is_final and self._game.is_served and len(weights) > 1 and time_s > top.last.time_s + QUIET_S:
+            weights.pop(None, None)  # the doubt remains in the total
+        result = max(weights, key=lambda one: weights[one])
+        best = next(one for one in rivals if verdict.result(one) == result)
+        is_clear = best.ending == "landed" and weights[result] > SURE * total
+        is_closed = going < CLOSED * total and time_s > best.last.time_s
+        return (best, weights[result] / total) if is_final or is_clear or is_closed else None
 
     def _learn(self, called: Rally) -> None:
         """Where feeds keep coming from a launcher's mouth, a ball that comes from elsewhere is seldom one."""

@@ -134,12 +134,9 @@ class Folder:
 
     def add_flights(self, flights: Iterable[Flight]) -> None:
         for flight in flights:
-            places = [",,"] * len(flight.sightings)
-            if flight.solved:
-                places = [
-                    f"{x:.4f},{y:.4f},{z:.4f}" for x, y, z in flight.places_m(flight.sightings[:, 1]).tolist()
-                ]
-            for (frame, time_s, u, v), place in zip(flight.sightings.tolist(), places, strict=True):
+            places_m = flight.places_m(flight.sightings[:, 1]).tolist()
+            for (frame, time_s, u, v), (x, y, z) in zip(flight.sightings.tolist(), places_m, strict=True):
+                place = f"{x:.4f},{y:.4f},{z:.4f}"
                 self._tracks.write(f"{frame:.0f},{time_s:.6f},{flight.ball},{u:.2f},{v:.2f},{place}\n")
 
     def save(self, session: Session) -> None:

@@ -82,6 +82,11 @@ class Chain:
         if is_lost_in_air and (fall := unseen.fall(fit, end, self._model)):
             fall = replace(fall, probability=fall.probability * start.probability)
             return self.add(fall, sightings, math.inf) + self.add(end, sightings[:0], math.inf)
+        if end.kind == VANISH and start.kind == RACKET and len(own) < FEWEST_SIGHTINGS:
+            # Some hit can explain any one or two stray detections.
+            self._start = replace(
+                start, probability=start.probability * self._model["wild_share"] * max(len(own), 1)
+            )
         links = []
         if start.kind == APPEAR and (rise := unseen.rise(fit, start, self._model)):
             links, self._start = [self._glimpse(rise)], rise

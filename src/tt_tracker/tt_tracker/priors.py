@@ -20,7 +20,7 @@ class Priors:
     gap_s: float = 0.05  # gaps are heavy-tailed: half of them last this much longer
     behind_player: float = 0.5  # how much a missed detection counts where a player may be in the way
     score_weight: float = 0.5  # nats for a ball, for each unit of the detector's log-odds
-    even_score: float = 0.6  # as likely for a ball as for something else
+    even_score: float = 0.5  # as likely for a ball as for something else
     # Clutter
     clutter_per_m2: float = 0.05  # false detections a frame, before any are seen
     clutter_memory_s: float = 4.0  # players move on
@@ -41,7 +41,7 @@ class Priors:
     serve_per_s: float = 3.0  # hits on a toss as it falls
     knock_per_s: float = 1.0  # hits on any other ball behind an end line
     reaction_s: float = 0.15  # hits are rare sooner after the bounce
-    unseen_rise_s: float = 0.17  # for which a ball may rise from a bounce before it is first seen
+    unseen_rise_s: float = 0.07  # for which a ball may rise from a bounce before it is first seen
     stop_per_s: float = 0.1  # a ball is caught, or comes to rest
     net_scatter_mps: float = 0.6
     touch_nats: float = 4.0  # by which two flights must beat one, for the ball to have touched the net
@@ -98,7 +98,7 @@ class Birth(NamedTuple):
 
 
 BIRTHS = (
-    Birth(0.2, (0.8, 0, 0.3, -6, 0, 0), (1.0, 0.5, 0.22, 3.0, 1.3, 1.8)),  # a stroke under way
+    Birth(0.2, (1.0, 0, 0.3, -6, 0, 0.5), (0.9, 0.5, 0.25, 3.0, 1.3, 1.8)),  # a stroke under way
     Birth(0.1, (1.6, 0, 0.35, 0, 0, 1), (0.35, 0.6, 0.35, 0.6, 0.6, 2.2)),  # a toss
     Birth(0.1, (1.0, 0, 0.0, 0, 0, 0), (2.0, 1.5, 0.6, 2.5, 1.5, 2.0)),  # a stray ball
 )

@@ -10,18 +10,20 @@ class TrackerSettings(Settings):
         default=0.15,
         gt=0,
         le=2,
-        description="Expected error of a detection, in ball diameters. Higher follows a rough "
-        "detector and blurs small bounces.",
+        description="Expected error of a detection, in ball diameters, until the video's own is learnt.",
     )
     min_match: float = Field(
-        default=0.15, ge=0, lt=1, description="Lowest four-feature score that joins a detection to a track."
+        default=0.15,
+        ge=0,
+        lt=1,
+        description="Lowest four-feature score at which a detection is tried on a track.",
     )
     coast_s: float = Field(
-        default=0.2, gt=0, le=1, description="How long a track looks for its ball without a detection."
+        default=0.2, gt=0, le=1, description="How long something that is no flying ball is followed unseen."
     )
     hidden_s: float = Field(
         default=0.5,
         gt=0,
         le=1,
-        description="Longest gap across which a flight is rejoined. Calls of lost balls wait this long.",
+        description="Longest gap across which a ball is followed. Doubtful contacts wait this long.",
     )

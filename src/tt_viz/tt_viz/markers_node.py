@@ -61,9 +61,7 @@ class MarkersNode(TableNode):
         self._header = message.header
         if message.trajectories and self._markers.get_subscription_count():
             flights = [
-                flight
-                for flight in convert.progress_of(message).flights
-                if flight.solved and flight.path[:, 3].max() > 0
+                flight for flight in convert.progress_of(message).flights if flight.path[:, 3].max() > 0
             ]
             self._publish(
                 [marker for flight in flights for marker in markers.flight(flight, next(self._numbers))]
