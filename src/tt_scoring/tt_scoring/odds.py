@@ -40,8 +40,28 @@ class Game:
     pause_s: float | None  # between rallies at the least; None where several balls are in play at once
 
 
-MATCH = Game((-1, 1), -1.0, 0.0, 3.0, True, math.inf, -1.5, -4.0, 2.0)
-DRILL = Game((-1,), 1.5, 3.0, 3.0, False, 2, -2.0, -2.0, None)
+MATCH = Game(
+    towards=(-1, 1),
+    opens=-1.0,
+    arrives=0.0,
+    announced=3.0,
+    is_served=True,
+    strokes=math.inf,
+    flies_by=-1.5,
+    dies_on_table=-4.0,
+    pause_s=2.0,
+)
+DRILL = Game(
+    towards=(-1,),
+    opens=1.5,
+    arrives=3.0,
+    announced=3.0,
+    is_served=False,
+    strokes=2,
+    flies_by=-2.0,
+    dies_on_table=-2.0,
+    pause_s=None,
+)
 
 
 def pace_nats(speed_mps: float) -> float:
@@ -50,12 +70,13 @@ def pace_nats(speed_mps: float) -> float:
 
 
 def flatness_nats(velocity_mps: Vector) -> float:
+    """The same for a ball that lands with this velocity."""
     flatness = math.hypot(*velocity_mps[:2]) / (abs(velocity_mps[2]) + 1e-9) + 1e-9
     return max(min(5 * math.log(flatness / EVEN_FLATNESS), MOST_STYLE_NATS), -MOST_STYLE_NATS)
 
 
 def delay_nats(delay_s: float, usual_s: float) -> float:
-    """Zero at the usual delay. Lobs and half-volleys give it heavy tails."""
+    """Highest at the usual delay. Lobs and half-volleys give it heavy tails."""
     sigmas = math.log(max(delay_s, 0.02) / usual_s) / DELAY_SPREAD
     return 0.5 - 4 * math.log1p(sigmas**2 / 8)
 

@@ -11,8 +11,7 @@ import numpy as np
 from tt_core.calls import SURE, Point, Shot, Void
 from tt_core.events import Contact, Flight, TrackerUpdate
 from tt_core.table import Side
-from tt_scoring import rally as machine
-from tt_scoring import verdict
+from tt_scoring import transitions, verdict
 from tt_scoring.odds import Game
 from tt_scoring.rally import Rally
 
@@ -98,9 +97,9 @@ class Referee:
         return self._calls(end_s, is_final=True)
 
     def _read(self, readings: Readings, contact: Contact) -> Readings:
-        following = list(machine.openings(self._game, contact))
+        following = list(transitions.openings(self._game, contact))
         for one in self._alive(readings.going, contact.time_s):
-            following += machine.after(one, contact, self._seen_until_s.get(one.last.ball, 0.0))
+            following += transitions.after(one, contact, self._seen_until_s.get(one.last.ball, 0.0))
         merged = _merged(following)
         return Readings(
             tuple(one for one in merged if not one.ending),
@@ -108,7 +107,7 @@ class Referee:
         )
 
     def _alive(self, going: tuple[Rally, ...], time_s: float) -> tuple[Rally, ...]:
-        nats = [machine.waiting_nats(one, time_s) for one in going]
+        nats = [transitions.waiting_nats(one, time_s) for one in going]
         best = max([0.0, *nats]) if self._game.pause_s else 0.0
         return tuple(
             one
@@ -131,7 +130,8 @@ class Referee:
     def _first_rivals(self, time_s: float) -> list[Rally]:
         """The readings of the earliest rally that is likelier than idle play, the best first."""
         going = (
-            one._replace(nats=machine.waiting_nats(one, time_s)) for one in self._uncalled(self._latest.going)
+            one._replace(nats=transitions.waiting_nats(one, time_s))
+            for one in self._uncalled(self._latest.going)
         )
         readings = sorted([*self._uncalled(self._latest.over), *going], key=lambda one: -one.nats)
         if not (likely := [one for one in readings if one.nats > 0]):

@@ -13,7 +13,8 @@ from tt_core.table import BALL_RADIUS_M, Floats, Vector
 from tt_tracker import unseen
 from tt_tracker.fit import Fit, anchor
 from tt_tracker.hypothesis import APPEAR, DROP, FLOOR, NET, RACKET, TABLE, VANISH, VX, VZ, WX, Record, Z
-from tt_tracker.search import FRAME, SEEN_U, SEEN_V, STATE, TIME, Committed
+from tt_tracker.search import Committed
+from tt_tracker.sightings import FRAME, SEEN_U, SEEN_V, STATE, TIME
 
 KINDS: dict[int, ContactKind] = {
     APPEAR: "appear",

@@ -89,7 +89,6 @@ def commit(pool: Records, conflicts: Flags, chosen: int, count: int, model: Reco
             stays = not conflicts[chosen, number] or _outlives(pool[number], one, count, model)
         if stays:
             kept[size], size = number, size + 1
-    model.evidence += one.score * (one.kinds[count - 1] == VANISH)
     _forget(one, count)
     for place in range(size):
         if kept[place] != place:

@@ -24,11 +24,11 @@ class Priors:
     # Clutter
     clutter_per_m2: float = 0.05  # false detections a frame, before any are seen
     clutter_memory_s: float = 4.0  # players move on
-    clutter_cell_m: float = 0.3
+    clutter_cell_m: float = 0.3  # about as far as a hand strays
     other_share: float = 0.5  # of false detections, which begin a smooth track: a hand, a shoe, a logo
     rolling_share: float = 0.2  # and which begin a ball that rolls or is carried
     rolling_sway: float = 0.07  # how much that changes its velocity, against the others
-    other_speed_mps: float = 2.0
+    other_speed_mps: float = 2.0  # the spread of such a thing's velocity
     other_memory_s: float = 0.25  # in which such a thing changes its velocity
     # Flights and contacts
     air_noise: float = 0.06  # m/s a root second, for each m/s: what drag and lift leave unexplained
@@ -43,11 +43,11 @@ class Priors:
     reaction_s: float = 0.15  # hits are rare sooner after the bounce
     unseen_rise_s: float = 0.07  # for which a ball may rise from a bounce before it is first seen
     stop_per_s: float = 0.1  # a ball is caught, or comes to rest
-    net_scatter_mps: float = 0.6
+    net_scatter_mps: float = 0.6  # of a ball that the net has stopped
     touch_nats: float = 4.0  # by which two flights must beat one, for the ball to have touched the net
-    side_spin: float = 0.65  # the spread about the other axes, as a share of that
     top_per_m: float = 12.0  # rad/s of topspin for each m/s of a stroke
     spin_per_m: float = 22.0  # and its spread
+    side_spin: float = 0.65  # the spread about the other axes, as a share of that
     # The search
     room: float = 80  # hypotheses that are kept
     room_each: float = 8  # and more for each detection of the frame
@@ -55,13 +55,13 @@ class Priors:
     birth_nats: float = 8.0  # more, for a ball that begins on the track of something else
     sure: float = 0.98  # a contact this probable is committed before the lag runs out
     temperature: float = 1.5  # errors of neighbouring detections are alike, so their nats overstate
-    filter_doubt: float = 3.0
-    birth_doubt: float = 1.5
-    same_contact_s: float = 0.13
+    filter_doubt: float = 3.0  # widens the filter's end state for a fit, which uses the same sightings again
+    birth_doubt: float = 1.5  # and likewise a ball's first state
+    same_contact_s: float = 0.13  # less than any ball takes from one bounce or hit to the next
     same_state: float = 1.0  # chi-squared within which two hypotheses merge
 
 
-class Stroke(NamedTuple):
+class StrokePrior(NamedTuple):
     """One kind of stroke. It is aimed at the middle of a half."""
 
     share: float
@@ -73,11 +73,11 @@ class Stroke(NamedTuple):
 
 
 STROKES = (
-    Stroke(0.35, 3.8, 1.2, 1.1, 1),
-    Stroke(0.45, 7.0, 2.0, 1.0, 1),
-    Stroke(0.2, 13.0, 4.0, 1.3, 1),
-    Stroke(0.03, 4.5, 1.5, 1.2, -1),
-    Stroke(1.0, 5.0, 1.8, 1.2, -1, is_serve=True),
+    StrokePrior(0.35, 3.8, 1.2, 1.1, 1),
+    StrokePrior(0.45, 7.0, 2.0, 1.0, 1),
+    StrokePrior(0.2, 13.0, 4.0, 1.3, 1),
+    StrokePrior(0.03, 4.5, 1.5, 1.2, -1),
+    StrokePrior(1.0, 5.0, 1.8, 1.2, -1, is_serve=True),
 )
 
 
@@ -104,10 +104,7 @@ BIRTHS = (
 )
 
 
-def as_record(**values: float) -> Any:
-    return np.array([tuple(values.values())], [(name, float) for name in values])
-
-
 def model_of(priors: Priors, **given: float) -> Any:
-    """The priors, with what the settings give and what is learnt from this video."""
-    return as_record(**asdict(priors) | given)
+    """An array of one record: the priors, with what the settings give and what is learnt from this video."""
+    values = asdict(priors) | given
+    return np.array([tuple(values.values())], [(name, float) for name in values])

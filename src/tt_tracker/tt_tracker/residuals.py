@@ -1,4 +1,4 @@
-"""What a fit minimises: how far a flight is from its sightings, its anchor and a likely ball."""
+"""What a fit minimises: how far a flight is from its sightings, its anchors and a likely ball."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from tt_core.kernel import kernel
 from tt_core.physics import DRAG_PER_M, fly, rebound, spin_vector
 from tt_core.table import HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
-from tt_tracker.search import NOISE, SEEN_U, SEEN_V, TIME
+from tt_tracker.sightings import NOISE, SEEN_U, SEEN_V, TIME
 from tt_tracker.visibility import project
 
 # The values of a state. The kick is what a real bounce adds to the modelled rebound.
@@ -151,5 +151,4 @@ def prior_of(start: Floats, bounces: bool) -> Floats:
     prior[:, TOP : AXIAL + 1] = (12 * speed, 0, 0), (30 + 20 * speed, 15 + 9 * speed, 15 + 9 * speed)
     prior[:, DRAG] = DRAG_PER_M, 0.02
     prior[1, KICK:] = 0.2 + 0.06 * speed, 0.12 + 0.03 * speed, 0.12 + 0.03 * speed
-    prior[1, KICK:] *= 2 if bounces and start[Z] < 0 else 1  # floors differ, as tables do not
     return prior

@@ -9,17 +9,15 @@ import numpy as np
 from tt_core.calibration import Calibration
 from tt_core.kernel import kernel
 from tt_core.table import BALL_RADIUS_M, Floats
-from tt_tracker import clutter, commitment, hypothesiser, selection
+from tt_tracker import clutter, commitment, hypothesiser, selection, sightings
 from tt_tracker.branches import MOST_BRANCHES
-from tt_tracker.hypothesis import HYPOTHESIS, NOISE_PX, NONE, SIZE, Record, Records, U, V, end
+from tt_tracker.hypothesis import HYPOTHESIS, NONE, SIZE, Record, Records, end
 from tt_tracker.priors import STROKES, Priors, model_of
 from tt_tracker.selection import Flags
 from tt_tracker.settings import TrackerSettings
+from tt_tracker.sightings import LOG_SIZE, STATE
 
 MOST_KEPT, MOST_CHILDREN = 300, 2500  # hypotheses
-LOG_SIZE = 1 << 16  # sightings of every hypothesis, enough for two seconds at 240 fps
-# The columns of a sighting, which end with the state that the filter then had.
-FRAME, TIME, SEEN_U, SEEN_V, NOISE, STATE = range(6)
 
 
 @dataclass(frozen=True)
@@ -96,23 +94,6 @@ def _select(
 
 
 @kernel
-def _log(
-    pool: Records, found: Floats, frame: int, log: Floats, links: selection.Indices, model: Record
-) -> None:
-    for index in range(len(pool)):
-        one = pool[index]
-        if one.is_ball and one.taken != NONE:
-            node = int(model.nodes)
-            row, seen = log[node % LOG_SIZE], found[one.taken]
-            row[FRAME], row[TIME], row[NOISE] = frame, one.seen_s, seen[NOISE_PX]
-            row[SEEN_U], row[SEEN_V] = seen[U], seen[V]
-            for value in range(SIZE):
-                row[STATE + value] = one.mean[value]
-            links[node % LOG_SIZE], one.node = one.node, node
-            model.nodes += 1
-
-
-@kernel
 def _step(
     boxes: Floats,
     frame: int,
@@ -140,7 +121,7 @@ def _step(
     count = hypothesiser.begin(births, children, count, found, time_s, to_ray, matrix, model)
     conflicts = _select(children, count, len(found), pool, before, time_s, model)
     kept = pool[: len(conflicts)]
-    _log(kept, found, frame, log, links, model)
+    sightings.note(kept, found, frame, log, links, model)
     clutter.learn(grid, found, kept, step_s, model)
     model.detections += len(found)
     chosen, count = commitment.due(pool, conflicts, time_s, model)
@@ -160,7 +141,7 @@ class Search:
             priors,
             **settings.model_dump(),
             **dict(zip(("camera_x_m", "camera_y_m", "camera_z_m"), camera.position_m, strict=True)),
-            lag_s=settings.hidden_s + 0.1,
+            lag_s=settings.hidden_s + 2 * commitment.SEEN_AFTER_S,
             length_sigma_m=edges_m[0],
             width_sigma_m=edges_m[1],
             width_px=width,
@@ -169,7 +150,6 @@ class Search:
             cell_px=cell_px,
             interval_s=1 / 30,
             heard_nats=0,
-            evidence=0,
             noise_trust=1,
             watched_s=1,
             detections=0,
@@ -244,17 +224,4 @@ class Search:
             self._conflicts = commitment.commit(pool, conflicts, chosen, count, self.model)
 
     def _sightings(self, node: int) -> Floats:
-        return self._log[_lineage(self._log, self._links, node, int(self.model["nodes"]))]
-
-
-LONGEST_FIT_S = 2.5
-
-
-@kernel
-def _lineage(log: Floats, links: selection.Indices, node: int, nodes: int) -> selection.Indices:
-    """The rows of the log that lead up to a node, oldest first."""
-    rows, count = np.empty(1024, np.int64), 0
-    oldest_s = log[node % LOG_SIZE, TIME] - LONGEST_FIT_S
-    while node >= max(nodes - LOG_SIZE, 0) and count < len(rows) and log[node % LOG_SIZE, TIME] > oldest_s:
-        rows[count], node, count = node % LOG_SIZE, links[node % LOG_SIZE], count + 1
-    return rows[:count][::-1].copy()
+        return self._log[sightings.lineage(self._log, self._links, node, int(self.model["nodes"]))]

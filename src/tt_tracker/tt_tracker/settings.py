@@ -10,7 +10,7 @@ class TrackerSettings(Settings):
         default=0.15,
         gt=0,
         le=2,
-        description="Expected error of a detection, in ball diameters, until the video's own is learnt.",
+        description="A detection's error in ball diameters, until the video's own is learnt.",
     )
     min_match: float = Field(
         default=0.15,

@@ -23,13 +23,14 @@ LONGEST_STEP_S = 0.045  # of the search: a little more than a frame at 24 fps
 MOST_PER_FRAME = 24
 NOTHING = np.empty((0, 5))
 LEARNING_RATE = 0.25  # of the noise and the frame interval
+NOISE_TRUST_SPAN, TIMING_NOISE_SPAN_S = (0.4, 3.0), (0.0005, 0.01)  # between which they are learnt
 FEWEST_TO_LEARN = 10  # sightings in a fit
 FASTEST_TOSS_MPS, LOWEST_TOSS_M = 2.2, 0.28  # sideways, with room for a poor depth; and at its top
 HEADROOM = 1.3  # the filter allows for more noise than fits show, as they absorb some
 
 
 class Tracker:
-    """Frames without a detection change nothing but the time, so a list of detections gives the same."""
+    """The search decides what happened, a chain for each ball places it, and clear flights teach both."""
 
     def __init__(
         self,
@@ -37,11 +38,10 @@ class Tracker:
         settings: TrackerSettings,
         first_ball: int = 1,
         every_frame: bool = True,
-        priors: Priors = Priors(),  # noqa: B008 - frozen
     ) -> None:
         """Without `every_frame`, frames with no detection are left out and gaps mean nothing."""
         self._calibration, self._every_frame = calibration, every_frame
-        self._search = Search(calibration, settings, priors)
+        self._search = Search(calibration, settings, Priors())
         self._births = Births(self._search.model)
         self._hearing = Hearing()
         self._balls = count(first_ball)
@@ -119,9 +119,7 @@ class Tracker:
                     chain = Chain(next(self._balls), contact, self._calibration, self._search.model)
                     self._chains[one.root] = chain
                     continue
-                with np.errstate(
-                    all="ignore"
-                ):  # a hopeless fit may fly off to infinity, and is then not used
+                with np.errstate(all="ignore"):  # a hopeless fit may fly off to infinity, and is dropped
                     links = self._chains[one.root].add(contact, one.sightings, next_s)
                 for link in links:
                     self._learn(link)
@@ -142,8 +140,10 @@ class Tracker:
         if len(residuals) < FEWEST_TO_LEARN:
             return
         along, across = HEADROOM * np.sqrt(np.square(residuals).sum(0) / (len(residuals) - 3))
-        model["noise_trust"] = np.clip(model["noise_trust"] * across**LEARNING_RATE, 0.4, 3)
-        model["timing_noise_s"] = np.clip(model["timing_noise_s"] * along**LEARNING_RATE, 5e-4, 0.01)
+        model["noise_trust"] = np.clip(model["noise_trust"] * across**LEARNING_RATE, *NOISE_TRUST_SPAN)
+        model["timing_noise_s"] = np.clip(
+            model["timing_noise_s"] * along**LEARNING_RATE, *TIMING_NOISE_SPAN_S
+        )
         first = link.contacts[0]
         if self._named(first).kind in ("appear", "launch") and bounce.x_m < 0 < first.place_m[0]:
             self._births.learn(np.array([*first.place_m, *first.velocity_mps]))

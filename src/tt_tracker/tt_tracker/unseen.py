@@ -32,7 +32,7 @@ def rise(fit: Fit, first: Committed, model: Record) -> Committed | None:
 
 
 def fall(fit: Fit, last: Committed, model: Record) -> Committed | None:
-    """Where a ball that is lost in the air comes down, and how sure it is that this is on the table or not."""
+    """Where a ball that is lost in the air comes down: on the table, or past it."""
     times_s = last.time_s + np.arange(0, LONGEST_FALL_S, STEP_S)
     path = fit.trace(times_s)
     index = int(np.argmax(path[:, Z] < BALL_RADIUS_M))
