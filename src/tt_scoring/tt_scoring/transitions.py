@@ -139,7 +139,7 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     else:
         yield _advanced(away, contact.time_s, contact).taking(contact, timing)
         if not contact.seen and not leg.net:  # the net, or a little more pace, and it never got there
-            doubt = math.log((1 - contact.probability) / contact.probability + 1e-9) + REJOINS
+            doubt = math.log((1 - contact.probability) / contact.probability + 1e-9)
             yield _fault(rally.taking(contact, doubt)._replace(is_guessed=True), "out")
             landed = _advanced(home, contact.time_s, None).taking(contact, doubt)
             yield landed._replace(is_guessed=bool(landed.ending))
