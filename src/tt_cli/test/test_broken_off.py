@@ -12,13 +12,13 @@ HELD = """
 import sys
 from tt_cli.main import main
 from tt_sessions.folder import Folder
-add = Folder.add_detections
+add = Folder.add
 def held(folder, detections):
     add(folder, detections)
-    if detections.frame == 100:
+    if getattr(detections, "frame", None) == 100:
         print("held", flush=True)
         sys.stdin.readline()
-Folder.add_detections = held
+Folder.add = held
 main()
 """
 

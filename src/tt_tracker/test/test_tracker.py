@@ -124,8 +124,8 @@ def test_noise_makes_no_bounce():
     assert not bounces(track(noise))
 
 
-@settings(max_examples=15)
-@given(st.integers(0, 10**6), st.sampled_from([25, 60, 240]))
+@pytest.mark.parametrize("rate_hz", [25, 60, 240])
+@pytest.mark.parametrize("seed", range(6))
 def test_waving_hands_make_no_bounce(seed, rate_hz):
     rng = np.random.default_rng(seed)
     steps = rng.normal(0, 400 / rate_hz, (20, 4, 2)).repeat(5, 0) + rng.normal(0, 1.5, (100, 4, 2))

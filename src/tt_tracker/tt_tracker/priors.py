@@ -26,17 +26,17 @@ class Priors:
     clutter_memory_s: float = 4.0  # players move on
     clutter_cell_m: float = 0.3  # about as far as a hand strays
     other_share: float = 0.5  # of false detections, which begin a smooth track: a hand, a shoe, a logo
-    rolling_share: float = 0.2  # and which begin a ball that rolls or is carried
-    rolling_sway: float = 0.07  # how much that changes its velocity, against the others
-    other_speed_mps: float = 2.0  # the spread of such a thing's velocity
+    rolling_share: float = 0.4  # and which begin a ball that rolls or is carried
+    rolling_sway: float = 0.15  # how much that changes its velocity, against the others
+    other_speed_mps: float = 1.3  # the spread of such a thing's velocity
     other_memory_s: float = 0.25  # in which such a thing changes its velocity
     # Flights and contacts
     air_noise: float = 0.06  # m/s a root second, for each m/s: what drag and lift leave unexplained
-    kick_mps: float = 0.22  # what a real bounce adds to the modelled rebound
-    kick_share: float = 0.055  # and of the ball's speed
+    kick_mps: float = 0.1  # what a real bounce adds to the modelled rebound
+    kick_share: float = 0.07  # and of the ball's speed
     corner_px: float = 1.5  # how far off the corners of the table are
     edge_m: float = 0.02  # a ball whose centre is this far out still clips the edge
-    rolling_mps: float = 0.5  # a slower impact is no bounce
+    rolling_mps: float = 0.8  # a slower impact is no bounce
     return_per_s: float = 5.0  # hits on a ball that has landed
     serve_per_s: float = 3.0  # hits on a toss as it falls
     knock_per_s: float = 1.0  # hits on any other ball behind an end line
