@@ -32,8 +32,8 @@ class Priors:
     other_memory_s: float = 0.25  # in which such a thing changes its velocity
     # Flights and contacts
     air_noise: float = 0.06  # m/s a root second, for each m/s: what drag and lift leave unexplained
-    kick_mps: float = 0.1  # what a real bounce adds to the modelled rebound
-    kick_share: float = 0.07  # and of the ball's speed
+    kick_mps: float = 0.22  # what a real bounce adds to the modelled rebound
+    kick_share: float = 0.06  # and of the ball's speed
     corner_px: float = 1.5  # how far off the corners of the table are
     edge_m: float = 0.02  # a ball whose centre is this far out still clips the edge
     rolling_mps: float = 0.8  # a slower impact is no bounce
