@@ -105,6 +105,33 @@ class Flight:
 
 
 @dataclass(frozen=True, slots=True)
+class Prediction:
+    """When and where a ball will meet a plane."""
+
+    time_s: float
+    sigma_s: float
+    place_m: Vector
+    velocity_mps: Vector  # on arriving
+    covariance: Floats  # 3x3, of the place; it has no spread across the plane
+
+
+@dataclass(frozen=True, slots=True)
+class BallState:
+    """A ball in flight, as far as the frames up to now tell. Later frames may tell otherwise."""
+
+    ball: int  # as in its contacts
+    time_s: float
+    place_m: Vector
+    velocity_mps: Vector
+    spin_rad_s: Vector
+    covariance: Floats  # 9x9, of the place, velocity and spin
+    probability: float  # that it is a ball in flight
+    seen_s: float  # its last sighting
+    bounce: Prediction | None  # its next on the table
+    crossing: Prediction | None  # of the end line ahead of it
+
+
+@dataclass(frozen=True, slots=True)
 class TrackerUpdate:
     """What the tracker concluded from one frame."""
 

@@ -1,5 +1,6 @@
 """The table frame: metres from the centre of the surface, +x to the launcher's end, +z up."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -22,6 +23,11 @@ BALL_RADIUS_M = 0.02
 CORNERS_M = np.array([[1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]]) * np.array(
     [HALF_LENGTH_M, HALF_WIDTH_M, 0.0]
 )
+
+
+def vector(values: Iterable[float]) -> Vector:
+    x, y, z = values
+    return float(x), float(y), float(z)
 
 
 def inside_by_m(x_m: float, y_m: float) -> float:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from tt_core.calibration import Calibration
 from tt_core.events import Bounce, Contact, ContactKind, Flight
-from tt_core.table import BALL_RADIUS_M, Floats, Vector
+from tt_core.table import BALL_RADIUS_M, Floats, vector
 from tt_tracker import unseen
 from tt_tracker.fit import Fit, anchor
 from tt_tracker.hypothesis import APPEAR, DROP, FLOOR, NET, RACKET, TABLE, VANISH, VX, VZ, WX, Record, Z
@@ -28,11 +28,6 @@ KINDS: dict[int, ContactKind] = {
 BEGINNINGS: dict[int, Literal["bounce", "hit", "net"]] = {TABLE: "bounce", RACKET: "hit", NET: "net"}
 PATH_STEP_S = 0.02
 FEWEST_SIGHTINGS = 3  # that say anything about a flight by themselves
-
-
-def _vector(values: Floats) -> Vector:
-    x, y, z = values.tolist()
-    return x, y, z
 
 
 @dataclass(frozen=True)
@@ -112,7 +107,7 @@ class Chain:
             BEGINNINGS.get(start.kind, "unknown"),
             sightings,
             np.column_stack([path_s, path[:, :VX]]),
-            _vector(leaving[VX:]),
+            vector(leaving[VX:]),
             None if start.kind == TABLE else fit.spin,
             Bounce.of(last),
             end.kind == NET,
@@ -131,7 +126,7 @@ class Chain:
         """It is seen if the ball was, shortly before and shortly after."""
         lags_s = (seen_s - one.time_s)[np.abs(seen_s - one.time_s) < self._model["same_contact_s"]]
         seen = bool(len(lags_s) and lags_s.min() <= 0 <= lags_s.max())
-        place_m, velocity_mps = _vector(state[:VX]), _vector(state[VX:WX])
+        place_m, velocity_mps = vector(state[:VX]), vector(state[VX:WX])
         return Contact(
             self._ball,
             KINDS[one.kind],
@@ -140,7 +135,7 @@ class Chain:
             velocity_mps,
             one.probability,
             seen,
-            _vector(sigma_m),
+            vector(sigma_m),
         )
 
     def _glimpse(self, rise: Committed) -> Link:
@@ -153,7 +148,7 @@ class Chain:
             landing,
             kind="appear",
             time_s=path[0, 0],
-            place_m=_vector(path[0, 1:]),
+            place_m=vector(path[0, 1:]),
             probability=self._start.probability,
         )
         flight = Flight(

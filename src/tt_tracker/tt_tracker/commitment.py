@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tt_core.kernel import kernel
+from tt_core.table import Floats
 from tt_tracker.hypothesis import APPEAR, DROP, FLOOR, NONE, TABLE, VANISH, Record, Records
 from tt_tracker.selection import Flags, among
 
@@ -23,16 +24,27 @@ def _match(other: Record, one: Record, index: int, model: Record) -> int:
 
 
 @kernel
-def probability(pool: Records, conflicts: Flags, chosen: int, index: int, model: Record) -> float:
-    """The share of the weight, among a hypothesis and its rivals, that has this contact."""
-    one = pool[chosen]
-    agreeing, total = 0.0, math.exp(-(one.regret + one.score) / model.temperature)  # that it is all clutter
+def shares(pool: Records, conflicts: Flags, chosen: int, model: Record) -> Floats:
+    """Each hypothesis's share of the weight among a chosen one and its rivals."""
+    one, weights = pool[chosen], np.zeros(len(conflicts))
+    total = math.exp(-(one.regret + one.score) / model.temperature)  # that it is all clutter
     for number in range(len(conflicts)):
         if conflicts[chosen, number]:
-            weight = math.exp(-pool[number].regret / model.temperature)
-            total += weight
-            agreeing += weight * (_match(pool[number], one, index, model) != NONE)
-    return agreeing / total
+            weights[number] = math.exp(-pool[number].regret / model.temperature)
+            total += weights[number]
+    for number in range(len(conflicts)):
+        weights[number] /= total
+    return weights
+
+
+@kernel
+def probability(pool: Records, conflicts: Flags, chosen: int, index: int, model: Record) -> float:
+    """The share of the weight that has this contact of a chosen hypothesis."""
+    agreeing = 0.0
+    for number, share in enumerate(shares(pool, conflicts, chosen, model)):
+        if share and _match(pool[number], pool[chosen], index, model) != NONE:
+            agreeing += share
+    return agreeing
 
 
 @kernel

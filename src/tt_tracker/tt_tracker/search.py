@@ -192,6 +192,16 @@ class Search:
         )
         return list(self._commit(time_s)) if is_due else []
 
+    def in_flight(self) -> Iterator[tuple[int, Records, Floats]]:
+        """Each probable ball's root, with copies of its likely hypotheses and their shares of the weight."""
+        pool = self.pool
+        is_flying = pool["is_ball"] & ~pool["is_over"] & (pool["sightings"] > 1)
+        for chosen in np.flatnonzero(pool["is_chosen"] & is_flying):
+            shares = commitment.shares(pool, self._conflicts, chosen, self.model) * is_flying
+            if shares.sum() > 0.5:
+                likely = shares > (1 - self.model["sure"]) * shares.max()
+                yield int(pool[chosen]["root"]), pool[likely], shares[likely]
+
     def finish(self) -> list[Commitment]:
         """Commit all that the best set holds."""
         for one in self.pool:

@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
 from tt_core.calibration import Calibration
-from tt_core.events import Contact, Detections, TrackerUpdate
+from tt_core.events import BallState, Contact, Detections, TrackerUpdate
 from tt_core.physics import GRAVITY_MPS2
 from tt_core.table import Floats
 from tt_tracker.births import Births
 from tt_tracker.chain import Chain, Link
+from tt_tracker.forecast import ball_state
 from tt_tracker.hearing import Hearing
 from tt_tracker.hypothesis import APPEAR, SCORE, VANISH
 from tt_tracker.priors import Priors
@@ -44,7 +44,7 @@ class Tracker:
         self._search = Search(calibration, settings, Priors())
         self._births = Births(self._search.model)
         self._hearing = Hearing()
-        self._balls = count(first_ball)
+        self._first_ball = first_ball  # a ball's number counts on from this by its first detection's
         self._chains: dict[int, Chain] = {}
         self._links: list[Link] = []
         self._now_s: float | None = None
@@ -68,6 +68,14 @@ class Tracker:
         settled_s = min([search.earliest_s if len(search.pool) else now_s, *waiting_s])
         return self._take(now_s, settled_s - LONGEST_STEP_S)
 
+    def balls(self) -> list[BallState]:
+        """Those in flight at the last frame, with where they are going."""
+        model, now_s = self._search.model, self._now_s or 0.0
+        return [
+            ball_state(self._first_ball + root, rivals, shares, now_s, now_s - self._stepped_s, model)
+            for root, rivals, shares in self._search.in_flight()
+        ]
+
     def finish(self) -> TrackerUpdate:
         """End every ball, as the input has ended or broken off."""
         self._follow(self._search.finish())
@@ -76,7 +84,7 @@ class Tracker:
 
     def next_ball(self) -> int:
         """A number that no ball has had, for a tracker that takes over."""
-        return next(self._balls)
+        return self._first_ball + int(self._search.model["detections"])
 
     def _take(self, now_s: float, settled_s: float) -> TrackerUpdate:
         links, self._links = self._links, []
@@ -116,7 +124,7 @@ class Tracker:
             following_s = [contact.time_s for contact in one.contacts[1:]] + [one.next_s]
             for contact, next_s in zip(one.contacts, following_s, strict=True):
                 if contact.kind == APPEAR:
-                    chain = Chain(next(self._balls), contact, self._calibration, self._search.model)
+                    chain = Chain(self._first_ball + one.root, contact, self._calibration, self._search.model)
                     self._chains[one.root] = chain
                     continue
                 with np.errstate(all="ignore"):  # a hopeless fit may fly off to infinity, and is dropped
@@ -170,4 +178,5 @@ def warm_up() -> None:
     for frame in range(12):
         u, v = table.camera.project(np.array([1 - 0.15 * frame, 0, 0.02 + 0.06 * abs(frame - 9.5)]))
         tracker.update(Detections(frame, frame / 30, np.array([[u, v, 0, 0, 1]])))
+        tracker.balls()
     tracker.finish()
