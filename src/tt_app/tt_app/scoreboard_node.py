@@ -42,11 +42,12 @@ SHOT_FIELDS = (
 )
 
 
-def _plain(message: Any) -> dict[str, Any]:
-    values = {
-        name: getattr(message, name) for name in message.get_fields_and_field_types() if name != "header"
-    }
-    return {name: np.asarray(value).tolist() for name, value in values.items()}
+def _plain(value: Any) -> Any:
+    """A message, or a field of one, as JSON can hold it."""
+    if hasattr(value, "get_fields_and_field_types"):
+        names = (name for name in value.get_fields_and_field_types() if name != "header")
+        return {name: _plain(getattr(value, name)) for name in names}
+    return [_plain(one) for one in value] if isinstance(value, list) else np.asarray(value).tolist()
 
 
 class ScoreboardNode(TableNode):
@@ -81,7 +82,10 @@ class ScoreboardNode(TableNode):
             )
         self.create_subscription(msg.Shot, "shots", self._on_shot, qos.JOURNAL)
         self.create_subscription(
-            msg.Bounce, "bounces", lambda one: self._bounces.append((one.x_m, one.y_m)), qos.EVENTS
+            msg.Bounce,
+            "bounces",
+            lambda one: self._bounces.append((one.position.x, one.position.y)),
+            qos.EVENTS,
         )
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, qos.EVENTS)
         self.every(0.25, self._tick)

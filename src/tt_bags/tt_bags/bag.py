@@ -41,9 +41,10 @@ class Bag:
         self._survey(topic)
 
     def _decode(self, record: Record) -> Any:
+        """By the bag's own definitions, which may be those of an earlier release."""
         if record.type not in self._types.types:
-            own = record.definition.split("\n====")[0]  # the types it uses are all standard
-            self._types.register(get_types_from_msg(own, record.type))
+            defined = get_types_from_msg(record.definition, record.type)
+            self._types.register({name: defined[name] for name in defined.keys() - self._types.types.keys()})
         return self._types.deserialize_cdr(record.data, record.type)
 
     def _survey(self, wanted: str) -> None:

@@ -117,9 +117,7 @@ class TableFinderNode(TableNode):
             self._kept.unlink(missing_ok=True)
         self._problem = "" if table else problem
         message = convert.table_message(table) if table else Table(problem=problem)
-        message.header = convert.header(
-            self._frames[-1].time_s if self._frames else 0.0, convert.CAMERA_FRAME
-        )
+        message.header = convert.header(self._frames[-1].time_s if self._frames else 0.0, self.frames.optical)
         self._publisher.publish(message)
 
 

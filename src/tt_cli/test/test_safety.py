@@ -160,7 +160,9 @@ def test_every_stop_in_a_running_graph(bench):
     assert b"T" not in bench.emulator.received
 
     goal = bench.start()
-    assert not bench.call("launcher/throw", Throw, top=30.0, bottom=0.3).accepted
+    assert not bench.call(
+        "launcher/throw", Throw, names=["top", "bottom", "pan", "tilt"], values=[30.0, 0.3, 0.0, 0.0]
+    ).accepted
     goal.cancel_goal_async()
     bench.assert_stopped()
 

@@ -77,7 +77,9 @@ class DetectorNode(TableNode):
 
     def _on_end(self, header: Header) -> None:
         self._ended = True
-        self._publisher.publish(DetectionArray(header=header, time_s=float(self._last.time_s), last=True))
+        self._publisher.publish(
+            DetectionArray(header=header, time=convert.stamp(self._last.time_s), last=True)
+        )
 
     def _report(self) -> None:
         share = self._drops.recent_share()

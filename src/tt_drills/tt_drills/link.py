@@ -10,7 +10,7 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from tt_core import clock
-from tt_core.ros import qos
+from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode
 from tt_launcher_driver.driver import Setting
 from tt_launcher_driver.launcher import Throw as Result
@@ -102,8 +102,9 @@ class LauncherLink:
 
     def throw(self, setting: Setting) -> None:
         self._throw_id, self._thrown_s = time.time_ns(), clock.now_s()
-        values = {name: float(value) for name, value in vars(setting).items()}
-        reply = self._throw.call_async(Throw.Request(id=self._throw_id, **values))
+        values = vars(setting)
+        request = Throw.Request(id=self._throw_id, names=list(values), values=convert.floats(values.values()))
+        reply = self._throw.call_async(request)
         reply.add_done_callback(partial(self._on_throw_reply, self._throw_id))
 
     def start_afresh(self) -> None:

@@ -13,7 +13,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from tt_core import clock
 from tt_core.errors import InputError
-from tt_core.ros import call_messages, convert, qos
+from tt_core.ros import call_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
 from tt_drills.aim import Aim
@@ -23,7 +23,7 @@ from tt_drills.run import DrillRun
 from tt_drills.settings import DrillSettings
 from tt_launcher_driver.launcher import SUSPENDED, Throw
 from tt_msgs.action import RunDrill
-from tt_msgs.msg import DrillState, Score, Shot, TrajectoryArray
+from tt_msgs.msg import DrillState, Score, Shot, Target, TrajectoryArray
 from tt_msgs.srv import Resume
 
 AIM = "aim"
@@ -132,9 +132,9 @@ class DrillNode(TableNode):
                 self._on_shot(message)
 
     def _on_trajectories(self, message: TrajectoryArray) -> None:
-        self._now_s, self._heard_s = message.time_s, clock.now_s()
+        self._now_s, self._heard_s = seconds(message.time), clock.now_s()
         if run := self._run:
-            for flight in convert.progress_of(message).flights:
+            for flight in flight_messages.update_of(message).flights:
                 run.saw(flight)
             phase = run.phase
             run.expire(self._now_s)
@@ -251,7 +251,9 @@ class DrillNode(TableNode):
 
     def _publish(self) -> None:
         run, score = self._run, self._score
-        state = DrillState(header=convert.header(self._now_s), phase="idle", drill=self._name)
+        state = DrillState(
+            header=convert.header(self._now_s, self.frames.table), phase="idle", drill=self._name
+        )
         ending = self._finished.summary if self._finished else self._message
         state.message = self._message if run else self._obstacle() or ending
         state.drills, state.titles = list(self._titles), list(self._titles.values())
@@ -259,9 +261,8 @@ class DrillNode(TableNode):
             state.phase, state.shots, state.count = run.phase, run.shots, run.count
             state.paused = run.paused
             if target := run.drill and run.drill.target:
-                state.target_m = convert.floats(
-                    [*target.place_m(1, self._settings.left_handed), target.radius_m]
-                )
+                centre = convert.point((*target.place_m(1, self._settings.left_handed), 0))
+                state.target = [Target(centre=centre, radius_m=float(target.radius_m))]
         elif self._autostart and self._game_goes_on and score and not score.over:
             state.phase, state.paused = "paused", True
             state.shots, state.count = score.game_shots, score.game_length

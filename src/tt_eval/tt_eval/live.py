@@ -70,7 +70,7 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
                     )
 
             def on_shot(message: Shot) -> None:
-                if not np.isnan(message.landing_m[0]):
+                if not np.isnan(message.landing.x):
                     calls_s.append(time.time() - seconds(message.header.stamp))
 
             node.create_subscription(DetectionArray, "detections", on_frame, qos.EVENTS)

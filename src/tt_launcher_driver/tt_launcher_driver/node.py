@@ -66,7 +66,7 @@ class LauncherNode(TableNode):
         return serve
 
     def _on_throw(self, request: Throw.Request, response: Throw.Response) -> Throw.Response:
-        setting = Setting(request.top, request.bottom, request.pan, request.tilt)
+        setting = Setting(**dict(zip(request.names, request.values, strict=True)))
         response.message = self._launcher.throw(request.id, setting)
         response.accepted = not response.message
         return response

@@ -1,7 +1,6 @@
 # A ball touching the table, in the table frame. The stamp is the moment of contact.
 std_msgs/Header header
 uint64 ball
-float64 x_m
-float64 y_m
-float64[2] sigma_m  # one standard deviation of x and y
-bool seen           # false where it was hidden and follows from the flight
+geometry_msgs/Point position  # m, on the surface
+geometry_msgs/Vector3 sigma   # m, one standard deviation of the position
+bool seen                     # false where it was hidden and follows from the flight

@@ -12,8 +12,8 @@ string VANISH=vanish  # is not seen again
 std_msgs/Header header
 uint64 ball
 string kind
-float64[3] place_m
-float64[3] sigma_m       # one standard deviation of the place
-float64[3] velocity_mps  # on leaving, for a ball that is first seen or is hit; otherwise on arriving
+geometry_msgs/Point position    # m
+geometry_msgs/Vector3 sigma     # m, one standard deviation of the position
+geometry_msgs/Vector3 velocity  # m/s: on leaving, for a ball that is first seen or is hit; otherwise on arriving
 float64 probability
-bool seen                # false where it was hidden and follows from the flight
+bool seen                       # false where it was hidden and follows from the flight

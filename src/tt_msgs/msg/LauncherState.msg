@@ -1,5 +1,16 @@
 # Sent at every change, and twice a second.
-string state       # disconnected, disarmed, armed or stopped (the latched emergency stop)
-string reason      # why it is not armed, unless it was asked not to be
-uint64 throw_id    # of the last request carried out
-string throw_result  # thrown, empty, refused, or unknown if the reply was lost
+string DISCONNECTED=disconnected
+string DISARMED=disarmed
+string ARMED=armed
+string STOPPED=stopped  # the latched emergency stop
+
+string THROW_THROWN=thrown
+string THROW_EMPTY=empty
+string THROW_REFUSED=refused
+string THROW_UNKNOWN=unknown  # the launcher's reply was lost
+
+string state
+string reason    # why it is not armed, unless it was asked not to be
+uint64 throw_id  # of the last request carried out
+string throw_result
+Control[] controls

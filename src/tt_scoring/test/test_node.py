@@ -78,7 +78,7 @@ def test_shots_are_corrected_and_removed_and_a_new_game_starts(table):
     score = drill.say("remove", id=2)
     assert (score.over, score.winner, list(score.call_ids), score.last_id) == (False, -1, [1, 3, 4], 4)
     score = drill.say("valid", index=1)
-    assert (score.counts[0], score.game_shots, any(score.call_unsure)) == (3, 3, False)
+    assert (score.counts.valid, score.game_shots, any(score.call_unsure)) == (3, 3, False)
     drill.until(lambda: drill.shots[2].removed and drill.shots[3].corrected_from == "out")
     assert drill.shots[3].index == 1
     assert drill.say("valid", id=2).winner == 0
@@ -93,10 +93,10 @@ def test_the_winner_of_a_match_stays_the_winner(table):
     ends = ["right"] * 5 + ["left"] * 6 + ["right"]  # they change ends at 5, and the last is for fun
     match = table([Point(float(n), end, "out") for n, end in enumerate(ends, 1)], mode="match", best_of=1)
     score = match.scores[-1]
-    assert (score.over, score.winner, score.last_winner, score.machine, score.calls) == (True, 1, 1, 11, 11)
+    assert (score.over, score.winner, score.last_winner, score.points[1], score.calls) == (True, 1, 1, 11, 11)
     assert (list(score.ends), score.server_known) == (["right", "left"], False)
     assert "the match is over" in match.say("0")
     match.say("remove", id=12)
-    assert match.say("undo").machine == 10
-    assert match.say("0").player == 1
+    assert match.say("undo").points[1] == 10
+    assert match.say("0").points[0] == 1
     assert list(match.say("0", id=10).call_winners[-3:]) == [1, 0, 0]

@@ -7,7 +7,7 @@ from typing import Any
 from tt_core.calibration import table_of
 from tt_core.calls import Shot
 from tt_core.errors import InputError
-from tt_core.ros import call_messages, convert, qos
+from tt_core.ros import call_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
 from tt_msgs import msg
@@ -23,8 +23,12 @@ from tt_sessions.rules import Rules
 from tt_sessions.session import SESSION_FILE, Session
 
 # The `correct` service's words for a call.
-VERDICTS: dict[str, Verdict] = {"0": PLAYERS[0], "1": PLAYERS[1], "remove": "removed"}
-VERDICTS |= {outcome: outcome for outcome in OUTCOMES}
+VERDICTS: dict[str, Verdict] = {
+    Correct.Request.PLAYER_0: PLAYERS[0],
+    Correct.Request.PLAYER_1: PLAYERS[1],
+    Correct.Request.REMOVE: "removed",
+    **{outcome: outcome for outcome in OUTCOMES},
+}
 
 
 def _new_session(settings: ScoringSettings) -> Session:
@@ -86,13 +90,13 @@ class ScoringNode(TableNode):
         if not self._listening:  # the first frame is time zero for everything else
             self._listening = True
             if self._session.first_stamp_s is None:
-                self._session.first_stamp_s = round(message.time_s, 4)
+                self._session.first_stamp_s = round(seconds(message.time), 4)
             self.create_subscription(
                 msg.TrajectoryArray, "trajectories", self._on_trajectories, qos.WHOLE_JOURNAL
             )
             if self._early_state:
                 self._on_drill(self._early_state)
-        if not (message.blind or message.last) and message.time_s - self._origin_s > self._saved_s:
+        if not (message.blind or message.last) and seconds(message.time) - self._origin_s > self._saved_s:
             self._folder.add(convert.detections_of(message, self._origin_s))
 
     def _on_drill(self, message: Any) -> None:
@@ -109,7 +113,7 @@ class ScoringNode(TableNode):
         if not self._watching:
             self._watching = True
             self._announce([])
-        progress = convert.progress_of(message, self._origin_s)
+        progress = flight_messages.update_of(message, self._origin_s)
         if progress.time_s < self._newest_s and not message.last:  # a restarted tracker is catching up
             self._announce_any(self._keeper.interrupt() if progress.interrupted else [])
             return
@@ -132,9 +136,9 @@ class ScoringNode(TableNode):
 
     def _correct(self, request: Any) -> None:
         session, word = self._session, request.outcome
-        if word == "new_game":
+        if word == request.NEW_GAME:
             corrections.new_game(session)
-        elif word == "undo":
+        elif word == request.UNDO:
             corrections.undo_point(session)
         elif word not in VERDICTS:
             raise InputError(f"{word!r} is not a correction")
@@ -159,7 +163,8 @@ class ScoringNode(TableNode):
             print(wording.call_line(call), flush=True)
         self._publish_shots()
         score = score_message(session)
-        score.header, score.watching = convert.header(self._origin_s + session.duration_s), self._watching
+        score.header = convert.header(self._origin_s + session.duration_s, self.frames.table)
+        score.watching = self._watching
         self._score.publish(score)
         # Not only the game in play: the shot after a game's last may be called together with it.
         over = score.over or any(game.over for game in session.games)
@@ -173,7 +178,7 @@ class ScoringNode(TableNode):
         self._published = {shot.id: (index, shot) for index, shot in enumerate(self._session.shots)}
         for call_id, (index, shot) in (before | self._published).items():
             if before.get(call_id) != self._published.get(call_id):
-                message = call_messages.shot_message(shot, index, self._origin_s)
+                message = call_messages.shot_message(shot, index, self._origin_s, self.frames.table)
                 message.removed = call_id not in self._published
                 self._shots.publish(message)
 

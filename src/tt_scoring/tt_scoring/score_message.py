@@ -7,14 +7,13 @@ from tt_sessions import wording
 from tt_sessions.games import counts
 from tt_sessions.session import Session
 
-NOBODY = -1
-
 
 def score_message(session: Session) -> msg.Score:
     score = msg.Score(mode=session.rules.mode, calls=len(session.calls), last_id=session.record.last_id)
-    score.names, score.last_winner = list(session.rules.names), NOBODY
+    score.names, score.last_winner = list(session.rules.names), msg.Score.NOBODY
+    score.launcher_side = session.launcher_side
     winner = _fill_match(score, session) if session.matches else _fill_game(score, session)
-    score.winner = NOBODY if winner is None else winner
+    score.winner = msg.Score.NOBODY if winner is None else winner
     return score
 
 
@@ -22,7 +21,7 @@ def _fill_match(score: msg.Score, session: Session) -> int | None:
     """Returns the winner."""
     match = session.matches[-1]
     score.game = len(session.matches)
-    score.player, score.machine = match.score.shown_points
+    score.points = list(match.score.shown_points)
     score.games = list(match.score.games_won)
     score.server, score.server_known = match.score.server, match.first_server is not None
     score.ends, score.swapped = list(match.ends), match.ends[0] != match.home
@@ -39,13 +38,13 @@ def _fill_game(score: msg.Score, session: Session) -> int | None:
     """Returns the winner."""
     game, winners = session.games[-1], [game.winner for game in session.games]
     score.game = len(session.games)
-    score.player, score.machine = game.score.player, game.score.machine
+    score.points = [game.score.player, game.score.machine]
     score.games = [winners.count(0), winners.count(1)]
     score.game_shots, score.game_length = len(game.shots), game.length or 0
     score.feeds_per_round = game.feeds_per_round
     score.round, score.rounds = max(len(game.rounds), 1), math.ceil(score.game_length / game.feeds_per_round)
     score.round_outcomes = [shot.outcome for shots in game.rounds[-1:] for shot in shots]
-    score.counts = list(counts(game.shots).values())
+    score.counts = msg.OutcomeCounts(**counts(game.shots))
     score.over = game.over
     score.call_ids = [shot.id for shot in game.shots]
     score.call_unsure = [shot.unsure for shot in game.shots]

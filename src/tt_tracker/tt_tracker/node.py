@@ -1,11 +1,12 @@
 """The tracker node: `detections` in; `trajectories`, `contacts` and `bounces` out."""
 
-from builtin_interfaces.msg import Time
+from std_msgs.msg import Header
 
 from tt_core.calibration import table_of
 from tt_core.events import TrackerUpdate
-from tt_core.ros import convert, qos
+from tt_core.ros import convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
+from tt_core.stamps import seconds
 from tt_msgs.msg import Bounce, Contact, DetectionArray, Table, TrajectoryArray
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker, warm_up
@@ -20,7 +21,7 @@ class TrackerNode(TableNode):
         warm_up()
         self._tracker: Tracker | None = None
         self._next_ball = 1
-        self._frame_stamp = Time()
+        self._header = Header(frame_id=self.frames.table)
         self._sent_s: float | None = None
         self._trajectories = self.create_publisher(TrajectoryArray, "trajectories", qos.JOURNAL)
         self._contacts = self.create_publisher(Contact, "contacts", qos.EVENTS)
@@ -39,8 +40,8 @@ class TrackerNode(TableNode):
             self.create_subscription(DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
 
     def _on_detections(self, message: DetectionArray) -> None:
-        self._frame_stamp = message.header.stamp
-        nothing = TrackerUpdate(message.time_s, 0.0, interrupted=True)  # vouches for no time before it
+        self._header.stamp = message.header.stamp
+        nothing = TrackerUpdate(seconds(message.time), 0.0, interrupted=True)  # vouches for no time before it
         if message.last:
             self._publish(self._tracker.finish() if self._tracker else nothing, last=True)
         elif self._tracker and not message.blind:
@@ -57,7 +58,7 @@ class TrackerNode(TableNode):
 
     def _publish(self, progress: TrackerUpdate, last: bool = False) -> None:
         self._sent_s = progress.time_s
-        message = convert.progress_message(progress, self._frame_stamp)
+        message = flight_messages.update_message(progress, self._header)
         message.last = last
         self._trajectories.publish(message)
         for contact in message.contacts:

@@ -50,9 +50,7 @@ def test_the_board_shows_the_game_in_play():
 def test_the_score_on_the_picture_follows_the_players_ends():
     *_, before, _, after = boards(match())
     assert (before.score, after.score) == ("Ana (0) 10 - 0 (0) Bo", "Bo (0) 0 - 1 (1) Ana")
-    live = SimpleNamespace(
-        mode="match", player=1, machine=0, ends=["right", "left"], call_ids=[], call_unsure=[]
-    )
+    live = SimpleNamespace(mode="match", points=[1, 0], ends=["right", "left"], call_ids=[], call_unsure=[])
     assert live_board(live, {}).score == "0 - 1"
 
 

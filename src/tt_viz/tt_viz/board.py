@@ -43,9 +43,9 @@ def _left_to_right(ends: Sequence[str]) -> tuple[int, int]:
 def live_board(score: Any, shots: dict[int, Shot]) -> Board:
     """From a `tt_msgs/Score`, and the shots by their ids."""
     return Board(
-        " - ".join(str((score.player, score.machine)[player]) for player in _left_to_right(score.ends)),
+        " - ".join(str(score.points[player]) for player in _left_to_right(score.ends)),
         any(score.call_unsure[-1:]),
-        dict(zip(OUTCOMES, map(int, score.counts), strict=True)) if score.mode == "drill" else {},
+        {outcome: getattr(score.counts, outcome) for outcome in OUTCOMES} if score.mode == "drill" else {},
         _landings(shots[call_id] for call_id in score.call_ids if call_id in shots),
     )
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 from builtin_interfaces.msg import Duration
-from geometry_msgs.msg import Point, PoseStamped, Quaternion, Vector3
+from geometry_msgs.msg import PoseStamped, Quaternion
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from tt_core.calibration import Calibration
 from tt_core.events import Flight
+from tt_core.ros.convert import point, vector3
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 from tt_viz.board import UNSURE_WORDS, Board
 from tt_viz.palette import rgb
@@ -18,24 +19,19 @@ from tt_viz.palette import rgb
 FLIGHT_LIFE_S, BOUNCE_LIFE_S = 4, 6
 
 
-def _point(place: Iterable[float]) -> Point:
-    x, y, z = (float(value) for value in place)
-    return Point(x=x, y=y, z=z)
-
-
 def _marker(
     name: str, number: int, kind: int, colour: str, size: tuple[float, ...], at: Iterable[float] = (0, 0, 0)
 ) -> Marker:
     red, green, blue = (value / 255 for value in rgb(colour))
     marker = Marker(ns=name, id=number % 2**31, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
-    marker.scale = Vector3(x=float(size[0]), y=float(size[1]), z=float(size[2]))
-    marker.pose.position = _point(at)
+    marker.scale = vector3(size)
+    marker.pose.position = point(at)
     return marker
 
 
 def _line(name: str, number: int, places: Floats, colour: str, width_m: float) -> Marker:
     marker = _marker(name, number, Marker.LINE_STRIP, colour, (width_m, 0, 0))
-    marker.points = [_point(place) for place in places]
+    marker.points = [point(place) for place in places]
     return marker
 
 
@@ -63,7 +59,7 @@ def camera_pose(calibration: Calibration, header: Header) -> PoseStamped:
     x, y, z, w = Rotation.from_matrix(calibration.camera.rotation.T).as_quat().tolist()
     pose = PoseStamped(header=header)
     pose.pose.position, pose.pose.orientation = (
-        _point(calibration.camera.position_m),
+        point(calibration.camera.position_m),
         Quaternion(x=x, y=y, z=z, w=w),
     )
     return pose

@@ -12,7 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from tt_core.calibration import Calibration, table_of
 from tt_core.calls import Shot
 from tt_core.images import to_bgr
-from tt_core.ros import call_messages, convert, qos
+from tt_core.ros import call_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.ros.pictures import image_message, jpeg_message
 from tt_core.stamps import seconds
@@ -30,7 +30,7 @@ class MarkersNode(TableNode):
         self._landings_drawn = 0
         self._sightings: deque[tuple[float, float, float]] = deque(maxlen=200)
         self._numbers = count()
-        self._header = convert.header(0.0)
+        self._header = convert.header(0.0, self.frames.table)
         self._picture_inputs: list[Any] = []
         self._markers = self.create_publisher(MarkerArray, "markers", qos.EVENTS)
         self._pose = self.create_publisher(PoseStamped, "camera_pose", qos.LATCHED)
@@ -48,7 +48,9 @@ class MarkersNode(TableNode):
         self._table = table_of(message)
         if self._table:
             self._pose.publish(
-                markers.camera_pose(self._table, convert.header(seconds(message.header.stamp)))
+                markers.camera_pose(
+                    self._table, convert.header(seconds(message.header.stamp), self.frames.table)
+                )
             )
 
     def _on_score(self, message: msg.Score) -> None:
@@ -61,7 +63,7 @@ class MarkersNode(TableNode):
         self._header = message.header
         if message.trajectories and self._markers.get_subscription_count():
             flights = [
-                flight for flight in convert.progress_of(message).flights if flight.path[:, 3].max() > 0
+                flight for flight in flight_messages.update_of(message).flights if flight.path[:, 3].max() > 0
             ]
             self._publish(
                 [marker for flight in flights for marker in markers.flight(flight, next(self._numbers))]

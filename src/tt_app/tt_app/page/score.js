@@ -55,7 +55,7 @@ function showMatch({ score }) {
   const unsure = score.call_unsure.at(-1);
   const words = score.over ? result(score) : `Point to ${score.names[score.last_winner]}`;
   showCall(words + (unsure ? "?" : ""), [unsure && "unsure", !score.over && score.last_point]);
-  const points = [score.player, score.machine];
+  const { points } = score;
   const word = score.over ? words : `${points[score.server]}, ${points[1 - score.server]}`;
   return { word: `${unsure ? "Probably " : ""}${word}`, good: true };
 }
@@ -66,7 +66,7 @@ export function showScore(state) {
   seats(score).forEach((player, seat) => {
     setText(`name${seat}`, score.names[player]);
     $(`name${seat}`).classList.toggle("serving", match && score.server_known && !score.over && score.server === player);
-    setText(`points${seat}`, `${[score.player, score.machine][player]}`);
+    setText(`points${seat}`, `${score.points[player]}`);
   });
   const call = match ? showMatch(state) : showDrill(state);
   announced = Math.min(announced, score.last_id); // on the first state, or in a new session
@@ -88,7 +88,7 @@ export function showMap({ score, shots, bounces, table, drill, colours }) {
   const landings = score?.mode === "match"
     ? bounces.map((place) => ({ landing_m: place, outcome: "ball" }))
     : (score?.call_ids ?? []).map((id) => shots[id]).filter((shot) => shot?.landing_m);
-  const [x, y, radius] = drill?.target_m ?? [];
+  const [x, y, radius] = drill?.target.flatMap(({ centre, radius_m }) => [centre.x, centre.y, radius_m]) ?? [];
   $("spots").replaceChildren(
     ...(radius ? [circle([x, y], { r: radius * 100, fill: "#fff3", stroke: "#fff", "stroke-dasharray": 4 })] : []),
     ...landings.map(({ landing_m: place, outcome, unsure }, index) => circle(place, {

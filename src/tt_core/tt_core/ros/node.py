@@ -21,6 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from tt_core.confinement import check_confined
 from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
+from tt_core.ros.frames import Frames
 from tt_core.settings import Settings
 
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -35,6 +36,7 @@ class TableNode(Node):
         if gives_way:
             os.nice(5)
         self.done = False
+        self.frames = Frames.of(self.get_namespace())
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # runs when simulated time does not
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
 

@@ -146,7 +146,7 @@ class SourceNode(TableNode):
     def send(self, picture: Pixels, time_s: float, lens: Lens | None = None) -> None:
         width = picture.shape[1]
         picture = no_wider_than(picture, LARGEST_SIDE_PX)
-        header = convert.header(time_s, convert.CAMERA_FRAME)
+        header = convert.header(time_s, self.frames.optical)
         self._images.publish((jpeg_message if self._compressed else image_message)(picture, header))
         if self._info.get_subscription_count():
             info = CameraInfo(header=header, height=picture.shape[0], width=picture.shape[1])
@@ -168,5 +168,5 @@ class SourceNode(TableNode):
         """Spin a little. True once every frame is answered and the end has been announced."""
         executor.spin_once(timeout_sec=0.05)
         if answered := self.has_room(1):
-            self._ended.publish(convert.header(self._last_s))
+            self._ended.publish(convert.header(self._last_s, self.frames.optical))
         return answered

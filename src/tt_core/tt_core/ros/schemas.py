@@ -19,6 +19,7 @@ RESULTS = {
     "table": (msg.Table, qos.LATCHED),
     "detections": (msg.DetectionArray, qos.JOURNAL),
     "trajectories": (msg.TrajectoryArray, qos.JOURNAL),
+    "ball_states": (msg.BallStateArray, qos.EVENTS),
     "contacts": (msg.Contact, qos.EVENTS),
     "bounces": (msg.Bounce, qos.EVENTS),
     "shots": (msg.Shot, qos.JOURNAL),
