@@ -47,7 +47,7 @@ def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Example
     for frame in inputs.open_frames(path, parameters.replay.topic):
         if frame.index > max(flying, default=0):
             break
-        _, planes = watch.update(replace(frame, time_s=frame.time_s / analysis.session.slow_motion))
+        _, planes = watch.update(replace(frame, time_s=analysis.session.time_s(frame.time_s)))
         # Only where every ball in flight is certain can the rest be taken for no ball.
         if planes and (found := flying.get(frame.index)) and all(sure for _, sure in found):
             boxes = np.array([box[:4] for box, _ in found])

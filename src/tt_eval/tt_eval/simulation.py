@@ -58,12 +58,18 @@ class ShotTally:
                 self.speed_errors.append(abs(shot.speed_mps / true.speed_mps - 1))
         return self
 
-    def __str__(self) -> str:
+    def outcomes(self) -> str:
+        landing_cm = 100 * np.median(self.landing_errors_m or [np.nan])
         return (
             f"{self.right} of {self.shots} outcomes right ({self.right / self.shots:.1%}), "
-            f"{self.extra} extra shots, "
-            f"median landing error {100 * np.median(self.landing_errors_m):.1f} cm, "
-            f"speed error {np.median(self.speed_errors):.1%}; {self.sureness}; topspin against backspin "
+            f"{self.sureness.surely_wrong} surely wrong, {self.sureness.unsure} unsure, "
+            f"{self.shots - self.sureness.calls} void, {self.extra} extra shots, "
+            f"median landing error {landing_cm:.1f} cm"
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.outcomes()}, speed error {np.median(self.speed_errors):.1%}; topspin against backspin "
             f"{self.spins.count(True)} right, {self.spins.count(False)} wrong, "
             f"{self.spins.count(None)} uncalled"
         )

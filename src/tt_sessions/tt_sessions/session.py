@@ -6,6 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 from pydantic_core import to_json
 
@@ -46,7 +47,8 @@ class Session(BaseModel):
     rules: Rules = Rules()
     table: Calibration | None = None
     duration_s: float = 0.0
-    slow_motion: int = 1
+    slow_motion: int = 1  # how many times slower than life the video is, at its slowest
+    pace: list[tuple[float, float]] = []  # where that changes: pairs of the video's time and the session's
     first_stamp_s: float | None = None  # of a live session, whose stamps do not start at zero
     unfinished: bool = False  # an analysis that is under way, or was broken off
     notes: list[str] = []
@@ -86,6 +88,19 @@ class Session(BaseModel):
         about = {name: getattr(self, name) for name in type(self).model_fields if name != "record"}
         results = {name: getattr(self, name) for name in RESULTS}
         return _text(about | results | {"record": vars(self.record)}) + "\n"
+
+    def video_s(self, time_s: float) -> float:
+        """Where the video shows a moment of the session."""
+        if not self.pace:
+            return time_s * self.slow_motion
+        videos_s, times_s = zip(*self.pace, strict=True)
+        return float(np.interp(time_s, times_s, videos_s))
+
+    def time_s(self, video_s: float) -> float:
+        """The inverse of `video_s`."""
+        if not self.pace:
+            return video_s / self.slow_motion
+        return float(np.interp(video_s, *zip(*self.pace, strict=True)))
 
     def _derive(self) -> tuple[list[Game], list[Match]]:
         given = self.record, self.rules, self.launcher_side

@@ -46,11 +46,16 @@ class Look:
         return cls(camera, size)
 
     @classmethod
-    def random(cls, seed: int, size: tuple[int, int], view: View = "side") -> "Look":
+    def random(
+        cls, seed: int, size: tuple[int, int], view: View = "side", side: Side | None = None
+    ) -> "Look":
+        """`side` puts the launcher on the left or right, which is otherwise left to chance."""
         rng = np.random.default_rng([seed, 1])
         turn, distance = (rng.uniform(*span) for span in STANDPOINTS[view])
         rise = np.radians(rng.uniform(20, 30) if view == "behind" else rng.uniform(14, 32))
         across, turn = rng.choice([-1, 1]), np.radians(turn)
+        if side:
+            across = 1 if side == "left" else -1
         position = distance * np.array(
             [-np.sin(turn) * np.cos(rise), across * np.cos(turn) * np.cos(rise), np.sin(rise)]
         )

@@ -33,7 +33,7 @@ def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: b
     board = next(coming)
     skipped_s = last_s = 0.0
     for frame in frames:
-        time_s = frame.time_s / session.slow_motion
+        time_s = session.time_s(frame.time_s)
         interval_s, last_s = frame.time_s - last_s, frame.time_s
         if cut and not ((spans[:, 0] <= time_s) & (time_s <= spans[:, 1])).any():
             skipped_s += interval_s

@@ -13,8 +13,18 @@ def evaluate(
     cases: Annotated[
         list[Path] | None, Argument(help="Folders of videos or CSVs, each with a .json of labels beside it.")
     ] = None,
-    out: Annotated[Path | None, Option(help="A folder for a strip of frames around each error.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder for a strip of frames around each error, or for spoiled videos.")
+    ] = None,
     simulated: Annotated[int, Option(min=0, help="Also score this many simulated shots.")] = 0,
+    spoiled: Annotated[
+        str | None,
+        Option(
+            metavar="KINDS",
+            help="Film the simulated shots as people do, and analyse the files with no options: all, or "
+            "kinds such as wide_lens,handheld+dim.",
+        ),
+    ] = None,
     matches: Annotated[int, Option(min=0, help="Also umpire this many simulated matches.")] = 0,
     seed: Annotated[int, Option(min=0, help="The first simulated scene's seed.")] = 1000,
     find_table: Annotated[bool, Option("--find-table", help="Also find each video's table unaided.")] = False,
@@ -28,6 +38,13 @@ def evaluate(
     if not (cases or simulated or matches):
         raise InputError("give a folder of cases, --simulated or --matches")
     parameters = read_parameters(params, model)
+    if spoiled:
+        if cases or matches or recall or find_table:
+            raise InputError("--spoiled takes only --simulated, --seed and --out")
+        from tt_eval.spoiled import evaluate as evaluate_spoiled
+
+        evaluate_spoiled(spoiled, simulated, seed, out, parameters)
+        return
     if recall:
         if matches or find_table:
             raise InputError("--recall takes videos or --simulated, and neither --matches nor --find-table")
