@@ -1,10 +1,13 @@
 """What a person can say about a session. Each adds to its record."""
 
-from tt_core.calls import Point, Shot
+from dataclasses import replace
+from typing import cast
+
+from tt_core.calls import Outcome, Point, Shot
 from tt_core.errors import InputError
 from tt_sessions.games import OUTCOMES
 from tt_sessions.matches import Match
-from tt_sessions.record import PLAYERS, Start, Verdict
+from tt_sessions.record import PLAYERS, FirstServer, Start, Verdict
 from tt_sessions.session import Session
 
 
@@ -17,6 +20,21 @@ def correct(session: Session, call_id: int, verdict: Verdict) -> None:
     if verdict not in (*verdicts, "removed"):
         raise InputError(f"{verdict!r} is not a correction of a {kind}")
     session.record = session.record.with_correction(call_id, verdict)
+
+
+def add_missed(session: Session, time_s: float, verdict: Verdict) -> None:
+    """A shot or point that the system did not call, in its place in the order of play."""
+    if verdict not in (PLAYERS if session.matches else OUTCOMES):
+        raise InputError(f"{verdict!r} is not a call of a {session.rules.mode}")
+    call: Shot | Point
+    if session.matches:
+        later = (one.ends for match in session.matches for one in match.rallies if one.point.time_s > time_s)
+        winner = next(later, session.matches[-1].ends)[PLAYERS.index(verdict)]
+        call = Point(time_s, winner, None, launcher_side=session.launcher_side)
+    else:
+        call = Shot(0, None, cast(Outcome, verdict), time_s=time_s)
+    record = session.record.with_entry(call)
+    session.record = record.with_correction(record.last_id, verdict)
 
 
 def _match_in_play(session: Session) -> Match:
@@ -45,8 +63,18 @@ def award(session: Session, player: int) -> None:
             time_s = rally.point.time_s
     if match.score.winner is not None and time_s >= match.rallies[-1].point.time_s:
         raise InputError("the match is over: undo its last point, or start a new one")
-    record = record.with_entry(Point(time_s, match.ends[player], None, launcher_side=session.launcher_side))
-    session.record = record.with_correction(record.last_id, PLAYERS[player])
+    add_missed(session, time_s, PLAYERS[player])
+
+
+def set_first_server(session: Session, match: int, player: int) -> None:
+    said = (*session.record.first_servers, FirstServer(match, player))
+    session.record = replace(session.record, first_servers=said)
+
+
+def set_server(session: Session, player: int) -> None:
+    """Say who serves next."""
+    turns = replace(_match_in_play(session).score, first_server=0).server
+    set_first_server(session, len(session.matches) - 1, player ^ turns)
 
 
 def new_game(session: Session) -> None:

@@ -4,9 +4,10 @@ import csv
 import fcntl
 import io
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
 
@@ -37,6 +38,12 @@ FILES = (
     BAG_FOLDER,
     PARAMETERS_FILE,
 )
+NO_TABLE_FILE = "no-table.png"
+# What the app adds to a session's folder.
+ADDED_FOLDER, REPLAYS_FOLDER, EXPORTS_FOLDER = "added-video", "replays", "exports"
+PLAYABLE_FILE, PICTURE_FILE, DAMAGED_FILE = "playable.mp4", "picture.jpg", "session.damaged.json"
+APP_FILES = (ADDED_FOLDER, REPLAYS_FOLDER, EXPORTS_FOLDER, PLAYABLE_FILE, PICTURE_FILE, DAMAGED_FILE)
+PROBING = threading.Lock()  # or two threads that probe a folder would take each other for its writer
 SHOT_COLUMNS = (
     "round,feed_time_s,outcome,landing_x_m,landing_y_m,speed_mps,net_clearance_m,spin,failure,close_call,"
     "corrected_from,player,id,confidence,unsure"
@@ -85,11 +92,37 @@ def claimed(path: Path, source: str | None = None) -> Iterator[None]:
         yield
 
 
-def new_folder(name: str) -> Path:
-    """Makes one that no run has had, under `sessions`."""
+def is_being_written(path: Path) -> bool:
+    """Whether a live session or an analysis has the folder open, and would overwrite a change to it."""
+    try:
+        with PROBING, (path / DETECTIONS_FILE).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def check_at_rest(path: Path) -> None:
+    if is_being_written(path):
+        raise InputError(f"the session {path.name} is still being played or analysed: try when it has ended")
+
+
+def added_videos(folder: Path) -> tuple[Path, ...]:
+    """The parts of its recording, in order."""
+    return tuple(sorted((folder / ADDED_FOLDER).glob("[!.]*"), key=lambda path: path.name.upper()))
+
+
+def unused(path: Path) -> Path:
+    """The path, or the first like it that does not exist."""
+    alike = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
+    return next(one for one in chain([path], alike) if not one.exists())
+
+
+def new_folder(name: str, parent: Path = SESSIONS_FOLDER) -> Path:
+    """Makes one that no run has had."""
     for number in count(1):
-        path = SESSIONS_FOLDER / (name if number == 1 else f"{name}_{number}")
-        SESSIONS_FOLDER.mkdir(exist_ok=True)
+        path = parent / (name if number == 1 else f"{name}_{number}")
+        parent.mkdir(exist_ok=True)
         with suppress(FileExistsError):
             path.mkdir()
             break
@@ -108,6 +141,14 @@ def _shot_row(shot: Shot, player: str) -> list[object]:
     return [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row]
 
 
+def save_results(session: Session, folder: Path) -> None:
+    session.save(folder)
+    table = io.StringIO()
+    rows = [_shot_row(shot, session.rules.player) for shot in session.shots]
+    csv.writer(table, lineterminator="\n").writerows([SHOT_COLUMNS.split(","), *rows])
+    write_whole(folder / SHOTS_FILE, table.getvalue())
+
+
 class Folder:
     """Appends to the files already there, so that a restarted node carries on."""
 
@@ -115,6 +156,7 @@ class Folder:
         self.path = path
         path.mkdir(parents=True, exist_ok=True)
         self._detections = self._open(DETECTIONS_FILE, "frame,time_s,u,v,width,height,score")
+        fcntl.flock(self._detections, fcntl.LOCK_SH)  # see `is_being_written`
         self._timeline = self._open(TIMELINE_FILE, ",".join(timeline.COLUMNS))
         self._timeline_rows = csv.writer(self._timeline, lineterminator="\n")
         self._tracks = self._open(TRACKS_FILE, "frame,time_s,track,u,v,x_m,y_m,z_m")
@@ -140,11 +182,7 @@ class Folder:
                 self._tracks.write(f"{frame:.0f},{time_s:.6f},{flight.ball},{u:.2f},{v:.2f},{place}\n")
 
     def save(self, session: Session) -> None:
-        session.save(self.path)
-        table = io.StringIO()
-        rows = [_shot_row(shot, session.rules.player) for shot in session.shots]
-        csv.writer(table, lineterminator="\n").writerows([SHOT_COLUMNS.split(","), *rows])
-        write_whole(self.path / SHOTS_FILE, table.getvalue())
+        save_results(session, self.path)
         for file in (self._timeline, self._detections, self._tracks):
             file.flush()
 

@@ -22,6 +22,7 @@ class Game:
     length: int | None  # in shots; None for as many as come
     feeds_per_round: int
     shots: list[Shot] = field(default_factory=list)
+    drill: str = ""
 
     @property
     def rounds(self) -> list[list[Shot]]:
@@ -78,7 +79,8 @@ def games_of(record: Record, rules: Rules) -> list[Game]:
     games, verdicts, rounds = [Game(None, rules.feeds_per_round)], record.verdicts, 0
     for entry in record.play:
         if isinstance(entry, Start):
-            games = [game for game in games if game.shots] + [Game(entry.shots, rules.feeds_per_round)]
+            games = [game for game in games if game.shots]
+            games.append(Game(entry.shots, rules.feeds_per_round, drill=entry.drill))
         elif isinstance(entry, Shot) and (verdict := verdicts.get(entry.id)) != "removed":
             if games[-1].over:  # a machine with no cable feeds on
                 games.append(Game(rules.game_shots, rules.feeds_per_round))

@@ -37,6 +37,7 @@ class Match:
     rallies: list[Rally] = field(default_factory=list)
     undone: list[Rally] = field(default_factory=list)
     afterwards: list[Point] = field(default_factory=list)  # played when it was already won
+    told_server: int | None = None  # who served first, where a person has said so
 
     @property
     def ends(self) -> Ends:
@@ -47,8 +48,14 @@ class Match:
         return end, OPPOSITE[end]
 
     @property
+    def must_change_ends(self) -> bool:
+        return bool(self.rallies) and self.rallies[-1].ends != self.ends
+
+    @property
     def first_server(self) -> int | None:
         """What most of the serves say. Those of undone points only break a tie, and then the earliest."""
+        if self.told_server is not None:
+            return self.told_server
         standing, undone = (
             [server for rally in rallies if (server := rally.first_server) is not None]
             for rallies in (self.rallies, self.undone)
@@ -77,7 +84,6 @@ def _match_of(points: list[Point], verdicts: dict[int, Verdict], best_of: int, l
             point = _corrected(point, match.ends[PLAYERS.index(verdict)]) if verdict else point
             match.rallies.append(Rally(point, match.score, match.ends))
             match.score = match.score.after_point(match.rallies[-1].winner)
-    match.score = replace(match.score, first_server=match.first_server or 0)
     return match
 
 
@@ -89,4 +95,9 @@ def matches_of(record: Record, best_of: int, launcher_side: Side) -> list[Match]
             played.append([])
         elif isinstance(entry, Point):
             played[-1].append(entry)
-    return [_match_of(points, record.verdicts, best_of, launcher_side) for points in played]
+    matches = [_match_of(points, record.verdicts, best_of, launcher_side) for points in played]
+    told = {said.match: said.player for said in record.first_servers}
+    for number, match in enumerate(matches):
+        match.told_server = told.get(number)
+        match.score = replace(match.score, first_server=match.first_server or 0)
+    return matches

@@ -19,6 +19,7 @@ class Start:
 
     start_s: float
     shots: int | None = None  # in the game; None for as many as come
+    drill: str = ""  # its name, where a launcher ran one
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,14 @@ class Correction:
 
     id: int  # of the call
     verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class FirstServer:
+    """What a person says of who served first. It outweighs the serves that were seen."""
+
+    match: int  # of the session, from 0
+    player: Annotated[int, Field(ge=0, le=1)]
 
 
 def played_s(entry: Call | Start) -> float:
@@ -44,6 +53,7 @@ class Record:
 
     play: tuple[Annotated[Shot | Point | Start, Field(union_mode="left_to_right")], ...] = ()
     corrections: tuple[Correction, ...] = ()
+    first_servers: tuple[FirstServer, ...] = ()
     voids: tuple[Void, ...] = ()
     phases: tuple[PhaseChange, ...] = ()  # of the drills
 
@@ -53,8 +63,8 @@ class Record:
 
     @property
     def last_id(self) -> int:
-        """Ids count from 1, in the order in which the calls were made."""
-        return len(self.calls)
+        """Ids count from 1, in the order in which the calls were made. A new analysis may leave gaps."""
+        return max((call.id for call in self.calls), default=0)
 
     @property
     def verdicts(self) -> dict[int, Verdict]:

@@ -43,6 +43,8 @@ class Session(BaseModel):
 
     format_version: Literal[2] = 2
     source: str = ""
+    source_files: list[str] = []  # where the recording's parts were when it was analysed
+    drill: str = ""  # a person's name for what was practised
     started: str | None = None  # ISO 8601
     rules: Rules = Rules()
     table: Calibration | None = None
@@ -107,7 +109,8 @@ class Session(BaseModel):
         if given != self._derived[0]:
             is_match = self.rules.mode == "match"
             matches = matches_of(self.record, self.rules.best_of, self.launcher_side) if is_match else []
-            self._derived = given, games_of(self.record, self.rules), matches
+            # Shots that were corrected before the session became a match stay in its record, uncounted.
+            self._derived = given, games_of(Record() if is_match else self.record, self.rules), matches
         return self._derived[1:]
 
     @property

@@ -12,6 +12,7 @@ CAUSE_WORDS = {
     "service_fault": "service fault",
     None: "awarded",
 }
+SPIN_WORDS = {"top": "topspin", "back": "backspin", "flat": "flat", None: None}
 VOID_WORDS = {"interrupted": "the pictures broke off", "lost": "the ball was lost from sight", "let": "a let"}
 
 
