@@ -6,7 +6,9 @@
   <maintainer email="maintainers@example.org">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -19,6 +19,7 @@ from tt_bringup.dds import Network
 from tt_camera.stream import URL_VARIABLE
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_core.files import write_whole
+from tt_core.ros.frames import Frames
 from tt_core.share import shared
 from tt_launcher_driver.stop_key import space_bar, stop_file
 from tt_sessions.folder import PARAMETERS_FILE, REPORT_FILE, SESSIONS_FOLDER, check_free, claimed
@@ -126,7 +127,8 @@ class Plan:
 
     def _process(self, node: str, arguments: list[str], environment: dict[str, str]) -> Process:
         if node == "rviz":
-            shown = ["-d", str(shared("tt_bringup/config/table.rviz")), *arguments]
+            fixed_frame = Frames.of(self.namespace).table
+            shown = ["-d", str(shared("tt_bringup/config/table.rviz")), "-f", fixed_frame, *arguments]
             return Process(node, "rviz2", "rviz2", None, shown, environment)
         return Process(node, NODES[node].partition(".")[0], node, NODES[node], arguments, environment)
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -20,12 +21,52 @@ NUMBERS = count(1)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu", "--disable-quic"]
 
 
-def eventually(condition, timeout_s=60):
-    deadline = time.monotonic() + timeout_s
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
-    return found
+PATIENCE_S = 120  # only a test that fails waits this long
+STARTED = []  # the graphs of the test in hand
+
+
+def eventually(condition, timeout_s=PATIENCE_S, pause=lambda: time.sleep(0.05)):
+    """Gives up early if no graph is left that could bring the condition about."""
+    deadline, had_graph = time.monotonic() + timeout_s, any(one.is_running for one in STARTED)
+    while True:
+        ended = had_graph and not any(one.is_running for one in STARTED)
+        if found := condition():
+            return found
+        if ended or time.monotonic() > deadline:
+            raise AssertionError("\n".join(["waited in vain", *(one.account() for one in STARTED)]))
+        pause()
+
+
+def last_words(namespace):
+    """What a running graph's nodes say of themselves, as a newcomer hears it."""
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+
+    from tt_core.ros import schemas
+
+    fields = {
+        "detections": "frame blind",
+        "trajectories": "time",
+        "score": "watching game game_shots game_length over",
+        "launcher/state": "state reason throw_result",
+        "drill/state": "phase paused shots count message",
+    }
+    heard = dict.fromkeys(fields, "silent")
+    rclpy.init(context=(context := rclpy.Context()))
+    node = rclpy.create_node("coroner", namespace=namespace, context=context)
+    for topic, names in fields.items():
+
+        def hear(message, topic=topic, names=names):
+            heard[topic] = {name: getattr(message, name) for name in names.split()}
+
+        node.create_subscription(schemas.RESULTS[topic][0], topic, hear, schemas.RESULTS[topic][1])
+    executor, deadline = SingleThreadedExecutor(context=context), time.monotonic() + 8
+    executor.add_node(node)
+    while time.monotonic() < deadline:
+        executor.spin_once(timeout_sec=0.1)
+    node.destroy_node()
+    rclpy.shutdown(context=context)
+    return "\n".join(f"{topic}: {words}" for topic, words in heard.items())
 
 
 @pytest.fixture(scope="session", name="eventually")
@@ -64,6 +105,17 @@ class Graph:
                 env=environment,
                 start_new_session=True,
             )
+        STARTED.append(self)
+
+    @property
+    def is_running(self):
+        return self.process.poll() is None
+
+    def account(self):
+        state = (
+            last_words(self.namespace) if self.is_running else f"ended with status {self.process.returncode}"
+        )
+        return f"The graph {self.namespace}:\n{self.log[-4000:]}{state}"
 
     @property
     def log(self):
@@ -102,13 +154,14 @@ class Graph:
         os.kill(pid, number)
 
     def wait(self, status=0):
-        assert self.process.wait(150) == status, self.log
+        eventually(lambda: not self.is_running, 2 * PATIENCE_S)
+        assert self.process.returncode == status, self.log
         assert not self.processes()
         assert "Traceback" not in self.log, self.log
         return self
 
     def end(self):
-        if self.process.poll() is None:
+        if self.is_running:
             print(self.log)
             self.process.terminate()
             self.process.wait(30)
@@ -117,15 +170,9 @@ class Graph:
 @pytest.fixture
 def graph(tmp_path):
     pytest.importorskip("rclpy")
-    started = []
-
-    def start(**options):
-        started.append(Graph(tmp_path, **options))
-        return started[-1]
-
-    yield start
-    for one in started:
-        one.end()
+    yield partial(Graph, tmp_path)
+    while STARTED:
+        STARTED.pop().end()
 
 
 @pytest.fixture(scope="session")
@@ -160,15 +207,7 @@ def spy():
     def make(namespace):
         node = rclpy.create_node("spy", namespace=namespace, context=context)
         executor.add_node(node)
-
-        def until(condition, timeout_s=60):
-            deadline = time.monotonic() + timeout_s
-            while not (found := condition()):
-                assert time.monotonic() < deadline, "timed out"
-                executor.spin_once(timeout_sec=0.02)
-            return found
-
-        node.until = until
+        node.until = partial(eventually, pause=partial(executor.spin_once, timeout_sec=0.02))
         return node
 
     yield make

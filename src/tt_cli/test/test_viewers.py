@@ -133,7 +133,15 @@ def test_a_foxglove_client_gets_live_markers(graph, eventually):
                         .deserialize_cdr(message.data[13:], "visualization_msgs/msg/MarkerArray")
                         .markers
                     }
-                    if {"table", "net", "flights", "bounces", "score", "camera"} <= seen:
+                    if {
+                        "table",
+                        "net",
+                        "flights",
+                        "bounces",
+                        "score",
+                        "camera",
+                        "predicted_crossing",
+                    } <= seen:
                         return seen
                 for channel in (
                     json.loads(message.data).get("channels", [])

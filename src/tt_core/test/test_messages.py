@@ -7,17 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
+from tt_core.calibration import Calibration
 from tt_core.calls import Failure, Outcome, Phase
 from tt_core.events import Bounce, Contact, ContactKind, Flight, Spin, TrackerUpdate
 from tt_core.stamps import seconds
-from tt_core.table import Side
+from tt_core.table import CORNERS_M, Side
 
 pytest.importorskip("rclpy")
 
 from rclpy.serialization import deserialize_message, serialize_message
 
-from tt_core.ros import convert, flight_messages
+from tt_core.ros import camera_messages, convert, flight_messages
 from tt_core.ros.frames import Frames
 from tt_msgs import msg
 
@@ -60,3 +62,21 @@ def test_flights_and_contacts_survive_their_message():
 def test_frames_follow_the_namespace():
     assert Frames.of("/") == Frames("table", "camera", "camera_optical_frame")
     assert Frames.of("/club/one").table == "club/one/table"
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_tf_and_the_camera_info_put_the_table_where_it_is_in_the_picture(side):
+    corners = ((300, 250), (1000, 230), (1160, 500), (160, 540))
+    table = Calibration(size=(1280, 720), corners=corners, launcher_side=side)
+    links = camera_messages.transforms(table, Frames.of("/gym"), 5.0).transforms
+    places_m, parent = CORNERS_M, "gym/table"
+    for link in links:
+        assert link.header.frame_id == parent
+        turn, parent = link.transform.rotation, link.child_frame_id
+        places_m = places_m - convert.xyz(link.transform.translation)
+        places_m = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).inv().apply(places_m)
+        assert parent != "gym/camera" or (places_m[:, 0] > 1).all()  # the table is ahead, along x
+    assert parent == "gym/camera_optical_frame"
+    info = camera_messages.estimated_info(table, convert.header(5.0, parent))
+    scaled = places_m @ np.reshape(info.p, (3, 4))[:, :3].T
+    assert scaled[:, :2] / scaled[:, 2:] == pytest.approx(table.to_picture(CORNERS_M))

@@ -1,13 +1,15 @@
-"""The tracker node: `detections` in; `trajectories`, `contacts` and `bounces` out."""
+"""The tracker node: `detections` in; `ball_states`, `trajectories`, `contacts` and `bounces` out."""
 
+from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
-from tt_core.calibration import table_of
+from tt_core.calibration import Calibration, table_of
 from tt_core.events import TrackerUpdate
-from tt_core.ros import convert, flight_messages, qos
+from tt_core.ros import camera_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
-from tt_msgs.msg import Bounce, Contact, DetectionArray, Table, TrajectoryArray
+from tt_msgs.msg import BallStateArray, Bounce, Contact, DetectionArray, Table, TrajectoryArray
 from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker, warm_up
 
@@ -26,6 +28,10 @@ class TrackerNode(TableNode):
         self._trajectories = self.create_publisher(TrajectoryArray, "trajectories", qos.JOURNAL)
         self._contacts = self.create_publisher(Contact, "contacts", qos.EVENTS)
         self._bounces = self.create_publisher(Bounce, "bounces", qos.EVENTS)
+        self._states = self.create_publisher(BallStateArray, "ball_states", qos.EVENTS)
+        self._transforms = self.create_publisher(TFMessage, "/tf_static", qos.LATCHED)
+        self._info = self.create_publisher(CameraInfo, "table/camera_info", qos.LATCHED)
+        self._side = ""
         self._listening = False
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
 
@@ -35,9 +41,17 @@ class TrackerNode(TableNode):
             self._next_ball = self._tracker.next_ball()
         table = table_of(message)
         self._tracker = Tracker(table, self._settings, self._next_ball) if table else None
+        if table:
+            self._publish_view(table, seconds(message.header.stamp))
         if not self._listening:  # only now, so that the detections kept for latecomers are not wasted
             self._listening = True
             self.create_subscription(DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
+
+    def _publish_view(self, table: Calibration, time_s: float) -> None:
+        """From this node, so that TF always agrees with the places that it gives."""
+        self._side = table.launcher_side
+        self._transforms.publish(camera_messages.transforms(table, self.frames, time_s))
+        self._info.publish(camera_messages.estimated_info(table, convert.header(time_s, self.frames.optical)))
 
     def _on_detections(self, message: DetectionArray) -> None:
         self._header.stamp = message.header.stamp
@@ -48,6 +62,10 @@ class TrackerNode(TableNode):
             if self._sent_s is None:  # after a restart, balls have new numbers
                 self._publish(nothing)
             progress = self._tracker.update(convert.detections_of(message))
+            if self._states.get_subscription_count():
+                states = flight_messages.balls_message(self._tracker.balls(), self._header)
+                states.launcher_side = self._side
+                self._states.publish(states)
             if (
                 progress.flights
                 or progress.contacts
@@ -59,7 +77,7 @@ class TrackerNode(TableNode):
     def _publish(self, progress: TrackerUpdate, last: bool = False) -> None:
         self._sent_s = progress.time_s
         message = flight_messages.update_message(progress, self._header)
-        message.last = last
+        message.last, message.launcher_side = last, self._side
         self._trajectories.publish(message)
         for contact in message.contacts:
             self._contacts.publish(contact)

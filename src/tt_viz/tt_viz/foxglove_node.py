@@ -1,7 +1,6 @@
 """The Foxglove node: serves the result topics to Foxglove, read-only and on loopback."""
 
 from functools import partial
-from typing import Any
 
 from sensor_msgs.msg import CompressedImage
 
@@ -18,17 +17,18 @@ class FoxgloveNode(TableNode):
     def __init__(self) -> None:
         super().__init__("foxglove", gives_way=True)
         settings = self.read_settings(FoxgloveSettings)
-        self._topics = dict(enumerate(TOPICS.items(), 1))
+        topics = dict(enumerate(TOPICS.items(), 1))
         channels = {
             number: Channel(f"/{topic.lstrip('/')}", schemas.type_name(message), schemas.definition(message))
-            for number, (topic, (message, _)) in self._topics.items()
+            for number, (topic, (message, _)) in topics.items()
         }
         try:
             self._server = FoxgloveServer(settings.port, channels, settings.origins.split(), self._warn_of)
         except OSError as error:
             raise InputError(f"cannot serve Foxglove on port {settings.port}: {error.strerror}") from None
-        self._wanted: dict[int, Any] = {}
-        self.every(0.2, self._follow_clients)
+        for number, (topic, (message, profile)) in topics.items():
+            is_shown, show = partial(self._server.is_watched, number), partial(self._server.publish, number)
+            self.subscribe_while(is_shown, message, topic, show, profile, raw=True)
         print(f"Foxglove: {self._server.url}", flush=True)
 
     def _warn_of(self, origin: str) -> None:
@@ -36,17 +36,6 @@ class FoxgloveNode(TableNode):
             f"Refused a page from {origin!r}. If it is your viewer, add it to the foxglove node's origins.",
             throttle_duration_sec=10,
         )
-
-    def _follow_clients(self) -> None:
-        """Subscribe only to what a client shows, so that the rest costs nothing."""
-        for number, (topic, (message, profile)) in self._topics.items():
-            watched = self._server.is_watched(number)
-            if watched and number not in self._wanted:
-                self._wanted[number] = self.create_subscription(
-                    message, topic, partial(self._server.publish, number), profile, raw=True
-                )
-            elif number in self._wanted and not watched:
-                self.destroy_subscription(self._wanted.pop(number))
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from itertools import count
-from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
@@ -19,6 +18,9 @@ from tt_core.stamps import seconds
 from tt_msgs import msg
 from tt_viz import markers, overlay
 from tt_viz.board import live_board
+from tt_viz.prediction_markers import predictions
+
+PREDICTION_PERIOD_S = 0.03
 
 
 class MarkersNode(TableNode):
@@ -31,7 +33,7 @@ class MarkersNode(TableNode):
         self._sightings: deque[tuple[float, float, float]] = deque(maxlen=200)
         self._numbers = count()
         self._header = convert.header(0.0, self.frames.table)
-        self._picture_inputs: list[Any] = []
+        self._predicted_s = 0.0
         self._markers = self.create_publisher(MarkerArray, "markers", qos.EVENTS)
         self._pose = self.create_publisher(PoseStamped, "camera_pose", qos.LATCHED)
         self._pictures = {
@@ -42,6 +44,12 @@ class MarkersNode(TableNode):
         self.create_subscription(msg.Score, "score", self._on_score, qos.LATCHED)
         self.create_subscription(msg.Shot, "shots", self._on_shot, qos.JOURNAL)
         self.create_subscription(msg.TrajectoryArray, "trajectories", self._on_trajectories, qos.EVENTS)
+        scene, picture = self._markers.get_subscription_count, self._is_picture_watched
+        self.subscribe_while(scene, msg.BallStateArray, "ball_states", self._on_states, qos.NEWEST)
+        self.subscribe_while(
+            picture, CompressedImage, "preview/compressed", self._on_preview, qos.ANY_PICTURES
+        )
+        self.subscribe_while(picture, msg.DetectionArray, "detections", self._on_detections, qos.EVENTS)
         self.every(1.0, self._refresh)
 
     def _on_table(self, message: msg.Table) -> None:
@@ -81,16 +89,15 @@ class MarkersNode(TableNode):
             scene = [*markers.table(), *markers.landings(board, self._landings_drawn), markers.score(board)]
             self._landings_drawn = len(board.landings)
             self._publish(scene + ([markers.camera(self._table)] if self._table else []))
-        watched = any(publisher.get_subscription_count() for publisher in self._pictures.values())
-        if watched and not self._picture_inputs:
-            self._picture_inputs = [
-                self.create_subscription(
-                    CompressedImage, "preview/compressed", self._on_preview, qos.ANY_PICTURES
-                ),
-                self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.EVENTS),
-            ]
-        while self._picture_inputs and not watched:
-            self.destroy_subscription(self._picture_inputs.pop())
+
+    def _on_states(self, message: msg.BallStateArray) -> None:
+        now_s = seconds(message.header.stamp)
+        if message.balls and abs(now_s - self._predicted_s) >= PREDICTION_PERIOD_S:
+            self._header, self._predicted_s = message.header, now_s
+            self._publish(predictions(message))
+
+    def _is_picture_watched(self) -> bool:
+        return any(publisher.get_subscription_count() for publisher in self._pictures.values())
 
     def _on_detections(self, message: msg.DetectionArray) -> None:
         self._sightings.extend((seconds(message.header.stamp), one.u, one.v) for one in message.detections)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from std_msgs.msg import Header
 
-from tt_core.events import Bounce, Contact, Flight, TrackerUpdate
-from tt_core.ros.convert import header, point, stamp, vector3, xyz
+from tt_core.events import BallState, Bounce, Contact, Flight, Prediction, TrackerUpdate
+from tt_core.ros.convert import floats, header, point, stamp, vector3, xyz
 from tt_core.stamps import seconds
 from tt_msgs import msg
 
@@ -103,3 +103,37 @@ def update_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> TrackerUpd
         message.interrupted,
         tuple(_contact_of(one, origin_s) for one in message.contacts),
     )
+
+
+def _prediction_message(prediction: Prediction | None, shift_s: float) -> msg.Prediction:
+    if prediction is None:
+        return msg.Prediction()
+    return msg.Prediction(
+        expected=True,
+        time=stamp(prediction.time_s + shift_s),
+        time_sigma_s=float(prediction.sigma_s),
+        position=point(prediction.place_m),
+        velocity=vector3(prediction.velocity_mps),
+        covariance=floats(prediction.covariance.ravel()),
+    )
+
+
+def _ball_message(ball: BallState, stamp_s: float) -> msg.BallState:
+    """Its times go on the clock of the frame's stamp, which is the one that other nodes know."""
+    shift_s = stamp_s - ball.time_s
+    return msg.BallState(
+        id=ball.ball,
+        position=point(ball.place_m),
+        velocity=vector3(ball.velocity_mps),
+        spin=vector3(ball.spin_rad_s),
+        covariance=floats(ball.covariance.ravel()),
+        probability=float(ball.probability),
+        last_seen=stamp(ball.seen_s + shift_s),
+        bounce=_prediction_message(ball.bounce, shift_s),
+        crossing=_prediction_message(ball.crossing, shift_s),
+    )
+
+
+def balls_message(balls: list[BallState], table_header: Header) -> msg.BallStateArray:
+    stamp_s = seconds(table_header.stamp)
+    return msg.BallStateArray(header=table_header, balls=[_ball_message(ball, stamp_s) for ball in balls])

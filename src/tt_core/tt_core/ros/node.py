@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 import rclpy
@@ -17,7 +17,9 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 
 from tt_core.confinement import check_confined
 from tt_core.errors import INPUT_ERROR_STATUS, InputError, explain, one_line
@@ -25,6 +27,7 @@ from tt_core.ros.frames import Frames
 from tt_core.settings import Settings
 
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+FOLLOW_S = 0.25
 Chosen = TypeVar("Chosen", bound=Settings)
 
 
@@ -54,6 +57,27 @@ class TableNode(Node):
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         self.create_timer(period_s, callback, clock=self._steady)
+
+    def subscribe_while(
+        self,
+        is_wanted: Callable[[], object],
+        message: type,
+        topic: str,
+        callback: Any,
+        profile: QoSProfile,
+        raw: bool = False,
+    ) -> None:
+        """An input that costs nothing while nobody wants what comes of it."""
+        held: list[Subscription] = []
+
+        def follow() -> None:
+            if not is_wanted():
+                while held:
+                    self.destroy_subscription(held.pop())
+            elif not held:
+                held.append(self.create_subscription(message, topic, callback, profile, raw=raw))
+
+        self.every(FOLLOW_S, follow)
 
     def report(self, problem: str, **values: object) -> None:
         """Publish this node's health; an empty `problem` is good health."""

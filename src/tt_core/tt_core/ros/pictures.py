@@ -13,6 +13,7 @@ from tt_core.calibration import Lens
 from tt_core.frame import Pixels
 from tt_core.images import LARGEST_SIDE_PX, no_wider_than, to_jpeg
 from tt_core.ros import convert, qos
+from tt_core.ros.camera_messages import camera_info
 from tt_core.ros.node import TableNode
 from tt_core.settings import SourceSettings
 from tt_core.stamps import seconds
@@ -149,20 +150,8 @@ class SourceNode(TableNode):
         header = convert.header(time_s, self.frames.optical)
         self._images.publish((jpeg_message if self._compressed else image_message)(picture, header))
         if self._info.get_subscription_count():
-            info = CameraInfo(header=header, height=picture.shape[0], width=picture.shape[1])
-            if lens:  # all zeros is the convention for an uncalibrated camera
-                lens = lens.scaled(picture.shape[1] / width)
-                k = convert.floats(lens.matrix)
-                info.k, info.d = k, convert.floats(lens.distortion)
-                info.r, info.p = (
-                    [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
-                    [*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0],
-                )
-                rational = len(lens.distortion) == 8
-                info.distortion_model = (
-                    "equidistant" if lens.fisheye else "rational_polynomial" if rational else "plumb_bob"
-                )
-            self._info.publish(info)
+            size = picture.shape[1], picture.shape[0]
+            self._info.publish(camera_info(lens and lens.scaled(size[0] / width), size, header))
 
     def announce_end(self, executor: SingleThreadedExecutor) -> bool:
         """Spin a little. True once every frame is answered and the end has been announced."""

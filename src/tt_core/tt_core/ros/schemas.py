@@ -7,6 +7,7 @@ from geometry_msgs.msg import PoseStamped
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 from sensor_msgs.msg import CameraInfo
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from tt_core.ros import qos
@@ -17,6 +18,8 @@ from tt_msgs import msg
 RESULTS = {
     "camera_info": (CameraInfo, qos.ANY_PICTURES),
     "table": (msg.Table, qos.LATCHED),
+    "table/camera_info": (CameraInfo, qos.LATCHED),
+    "/tf_static": (TFMessage, qos.STATIC_TRANSFORMS),
     "detections": (msg.DetectionArray, qos.JOURNAL),
     "trajectories": (msg.TrajectoryArray, qos.JOURNAL),
     "ball_states": (msg.BallStateArray, qos.EVENTS),
