@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import replace
+from datetime import datetime, timezone
 from fractions import Fraction
 
 import av
@@ -11,9 +12,8 @@ import pytest
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from tt_analysis.analysis import Job, analyze
+from tt_analysis import analyze
 from tt_analysis.detections_csv import read_detections
-from tt_analysis.parameters import PipelineParameters
 from tt_core.encode import write_video
 from tt_core.errors import InputError
 
@@ -144,9 +144,7 @@ def lone_mcap_file(clip, folder):
 
 
 def analysed(clip, path):
-    return analyze(
-        path, path.parent / "out", Job(PipelineParameters().changed(table={"corners": clip.corners}), {})
-    )
+    return analyze(path, path.parent / "out", corners=clip.corners)
 
 
 @pytest.mark.parametrize(
@@ -174,6 +172,27 @@ def test_the_result_is_the_clean_files(clip, tmp_path, make):
         assert shot.speed_mps == pytest.approx(true.speed_mps, rel=0.1)
     assert len(session.bounces) == sum(1 + (true.landing_m is not None) for true in clip.world.shots)
     assert len(session.notes) == (make is slow_motion)
+
+
+def test_a_recording_split_in_mid_return_is_one_session(clip, tmp_path):
+    join_s = round(clip.world.strokes[1].time_s + 0.15, 1)
+    frames = list(pictures(clip))
+
+    def dated(container, _):
+        container.metadata["creation_time"] = "2025-03-01T18:00:00Z"
+
+    first = encode(
+        tmp_path / "GX010042.MP4", (one for one in frames if one[0] < join_s - 0.01), prepare=dated
+    )
+    later = ((time_s - join_s, picture) for time_s, picture in frames if time_s > join_s - 0.01)
+    encode(tmp_path / "GX020042.MP4", later, prepare=dated)
+    session = analyze(tmp_path, corners=clip.corners)
+    assert (tuple(shot.outcome for shot in session.shots), session.notes) == (clip.outcomes, [])
+    for shot, true in zip(session.shots, clip.world.shots, strict=True):
+        assert shot.feed_time_s == pytest.approx(true.feed_time_s, abs=0.07)
+        assert shot.speed_mps == pytest.approx(true.speed_mps, rel=0.1)
+    assert datetime.fromisoformat(session.started) == datetime(2025, 3, 1, 18, tzinfo=timezone.utc)
+    assert "GX020042.MP4 belongs to the same" in analyze(first, corners=clip.corners).notes[0]
 
 
 def test_a_truncated_video_gives_the_shots_before_the_damage(clip, tmp_path):

@@ -1,4 +1,4 @@
-"""Analyses one video, bag or detections file into an output folder."""
+"""Analyses one video, bag or detections file, into an output folder or only into its session."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +10,11 @@ from tt_analysis import inputs, pipeline, slow_motion
 from tt_analysis.ahead import ahead
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
+from tt_camera.container import check_file
 from tt_camera.locate import frame_saved_if_no_table, locate
+from tt_camera.parts import parts_left_out
 from tt_camera.sound import clicks_s
-from tt_camera.video import Video, check_file
+from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
@@ -57,6 +59,17 @@ class Analysis:
     events: Iterator[Event | TrackerUpdate]
     duration_s: float
     source: inputs.Source | None = None
+
+    def run(self, on_progress: OnProgress, folder: Folder | None = None) -> None:
+        for event in self.events:
+            if isinstance(event, TrackerUpdate):
+                on_progress("Analysing", event.time_s, self.duration_s)
+            if folder:
+                folder.add_flights(event.flights) if isinstance(event, TrackerUpdate) else folder.add(event)
+        if self.source and self.source.damage:
+            self.session.notes.append(f"{self.source.damage}.")
+        if not self.session.bounces:
+            self.session.notes.append("No ball was seen to bounce on the table.")
 
 
 def _rules(job: Job, recorded: dict[str, object]) -> Rules:
@@ -113,19 +126,31 @@ def _probe(
     return events, slow_motion.best_factor(detections, table, job.parameters.tracker, evidence)
 
 
-def start(path: Path, job: Job) -> Analysis:
+def _started(source: inputs.Source, path: Path) -> str:
+    """A file's own date is only the last resort: it changes when the file is copied."""
+    date = source.filmed or datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+    return date.isoformat(timespec="seconds")
+
+
+def start(recording: inputs.Recording, job: Job) -> Analysis:
     """Open an input and find its table. Raises `InputError` before anything is written."""
+    files = inputs.files_of(recording)
+    path = files[0]
     session = Session(source=path.name, rules=_rules(job, {}))
     if inputs.is_detections(path):
         return _from_detections(path, job, session)
     parameters = job.parameters
-    source = inputs.open_frames(path, parameters.replay.topic)
-    session.started = datetime.fromtimestamp(path.stat().st_mtime).astimezone().isoformat(timespec="seconds")
+    source = inputs.open_frames(files, parameters.replay.topic)
+    session.started, session.source_files = _started(source, path), [str(file.absolute()) for file in files]
     session.table = table = inputs.table_for(source, parameters.table)
     model = Model(parameters.detector)
     tracked: Iterable[Event | TrackerUpdate]
     if isinstance(source, Video):
-        heard = pipeline.listen(pipeline.detect(source, table, model), clicks_s(str(path)))
+        session.notes += [
+            f"{part.name} belongs to the same recording: analyse their folder to get one session."
+            for part in parts_left_out(files)
+        ]
+        heard = pipeline.listen(pipeline.detect(source, table, model), clicks_s(source))
         tracked = pipeline.track(heard, table, parameters)
         read, session.slow_motion = _probe(tracked, table, job)
         tracked = chain(read, tracked)
@@ -134,7 +159,7 @@ def start(path: Path, job: Job) -> Analysis:
                 f"This is slow motion, {session.slow_motion} times slower than life; times and speeds are "
                 "real ones."
             )
-            source = Video(source.name)
+            source = source.again()
             tracked = pipeline.track(
                 pipeline.detect(source, table, model, session.slow_motion), table, parameters
             )
@@ -158,30 +183,24 @@ def _reported(frames: inputs.Source, on_progress: OnProgress) -> Iterator[Frame]
 
 def _write_events(analysis: Analysis, out: Path, on_progress: OnProgress) -> None:
     """However it ends, what has been called is saved."""
-    session, folder = analysis.session, Folder(out)
+    folder = Folder(out)
     try:
-        for event in analysis.events:
-            if isinstance(event, TrackerUpdate):
-                folder.add_flights(event.flights)
-                on_progress("Analysing", event.time_s, analysis.duration_s)
-            else:
-                folder.add(event)
-        if analysis.source and analysis.source.damage:
-            session.notes.append(f"{analysis.source.damage}.")
-        if not session.bounces:
-            session.notes.append("No ball was seen to bounce on the table.")
+        analysis.run(on_progress, folder)
     finally:
-        folder.save(session)
+        folder.save(analysis.session)
         folder.close()
 
 
-def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_: None) -> Session:
+def analyze_into(
+    recording: inputs.Recording, out: Path, job: Job, on_progress: OnProgress = lambda *_: None
+) -> Session:
     """The session is `unfinished` from its first file to its last, so that a rerun may replace it."""
+    path = inputs.files_of(recording)[0]
     check_free(out, path.name)
     if job.video and inputs.is_detections(path):
         raise InputError("a detections file has no pictures to annotate: leave out --video")
     with frame_saved_if_no_table(out / NO_TABLE_FILE):
-        analysis = start(path, job)
+        analysis = start(recording, job)
     session = analysis.session
     with claimed(out, path.name):
         session.unfinished = True
@@ -190,7 +209,7 @@ def analyze(path: Path, out: Path, job: Job, on_progress: OnProgress = lambda *_
         session.unfinished = False
         write_report(session, out / REPORT_FILE)
         if job.video:
-            frames = inputs.open_frames(path, job.parameters.replay.topic)
+            frames = inputs.open_frames(recording, job.parameters.replay.topic)
             decoded = ahead(_reported(frames, on_progress), 4)
             annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
         session.save(out)

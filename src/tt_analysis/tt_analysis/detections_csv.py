@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tt_camera.video import check_file
+from tt_camera.container import check_file
 from tt_core.errors import InputError
 from tt_core.events import Detections
 from tt_core.table import Floats

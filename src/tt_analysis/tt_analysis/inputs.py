@@ -1,13 +1,15 @@
 """What `tt analyze` and the graph can read, and where its table is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
+from tt_camera.container import check_file
 from tt_camera.locate import locate
+from tt_camera.parts import recordings_of
 from tt_camera.settings import TableSettings
 from tt_camera.stream import refuse_stream
-from tt_camera.video import Video, check_file
+from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from tt_bags.bag import Bag
 
 Source = Union[Video, "Bag"]
+Recording = Path | Sequence[Path]  # a file or a bag, or the parts of a video in playing order
 BAG_SUFFIXES = (".mcap", ".db3")
 TABLE_SUFFIXES = (".csv", ".tsv")
 VIDEO_SUFFIXES = (
@@ -48,29 +51,36 @@ def is_detections(path: Path) -> bool:
     return path.suffix.lower() in TABLE_SUFFIXES
 
 
-def open_frames(path: Path, topic: str = "") -> Source:
+def files_of(recording: Recording) -> Sequence[Path]:
+    return [recording] if isinstance(recording, Path) else recording
+
+
+def open_frames(recording: Recording, topic: str = "") -> Source:
+    path, *later_parts = files_of(recording)
     check_file(path)
     if is_bag(path):
         from tt_bags.bag import Bag  # slow to import
 
         return Bag(path, topic)
-    return Video(str(path))
+    return Video(path, *later_parts)
 
 
 def table_for(source: Source, settings: TableSettings) -> Calibration:
     """Reads from the source's start, which leaves it as it was."""
     if not isinstance(source, Video):
-        return locate(settings, source.size, source, source.table, source.lens)
+        return locate(
+            settings, source.size, source, source.table, None if settings.camera_info else source.lens
+        )
 
     def frames() -> Iterator[Frame]:
         yield source.first
-        yield from Video(source.name)
+        yield from source.again()
 
     return locate(settings, source.size, frames())
 
 
-def videos_in(paths: list[Path]) -> list[Path]:
-    """The paths, with each plain folder replaced by the videos and bags inside it."""
+def recordings_in(paths: list[Path]) -> list[tuple[Path, ...]]:
+    """Each one's files. A plain folder stands for the videos and bags inside it."""
     found = []
     for path in paths:
         refuse_stream(path)
@@ -87,4 +97,4 @@ def videos_in(paths: list[Path]) -> list[Path]:
         ):
             raise InputError(f"{path} holds no video and no rosbag2")
         found += inside
-    return found
+    return recordings_of(found)

@@ -58,7 +58,8 @@ class PipelineParameters(BaseModel):
         """A copy with these values set; None leaves a value as it is."""
         content = self.model_dump()
         for node, values in nodes.items():
-            content[node] |= {name: value for name, value in values.items() if value is not None}
+            given = {name: value for name, value in values.items() if value is not None}
+            content[node] = content.get(node, {}) | given
         try:
             return self.model_validate(content)
         except ValidationError as error:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from tt_bags.records import Record, Records
-from tt_camera.lens import lens_of
+from tt_camera.camera_info import lens_from
 from tt_core.calibration import Calibration, Lens, table_of
 from tt_core.calls import PhaseChange
 from tt_core.errors import InputError
@@ -21,6 +23,7 @@ IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 NOT_THE_CAMERA = ("depth", "annotated", "preview", "snapshot", "mask")
 PARAMETERS_TOPIC = "session_parameters"
 SURVEY_S = 1.0  # of a bag, in which every camera has shown itself
+EARLIEST_DATE_S = 1e9  # 2001; smaller stamps count from the start of a simulation or a computer
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,6 @@ class Bag:
         self.duration_s = 0.0  # not known ahead
         self.table: Calibration | None = None
         self.parameters: dict[str, Any] = {}
-        self.lens: Lens | None = None
         self._survey(topic)
 
     def _decode(self, record: Record) -> Any:
@@ -67,15 +69,16 @@ class Bag:
         self._topic = self._choose(list(cameras), wanted)
         height, width = to_bgr(self._decode(cameras[self._topic])).shape[:2]
         self.size = width & ~1, height & ~1
-        for prefix, info in infos.items():
-            if self._topic.startswith(prefix) and info.k[0] > 0 and len(info.d) and "rect" not in self._topic:
-                self.lens = lens_of(
-                    info.k.tolist(),
-                    info.d.tolist(),
-                    info.distortion_model,
-                    (info.width, info.height),
-                    self.size,
-                )
+        beside = [prefix for prefix in infos if self._topic.startswith(prefix)]
+        self._info = infos[max(beside, key=len)] if beside else None
+        first = cameras[self._topic]
+        stamp_s = seconds(self._decode(first).header.stamp) or first.logged_s
+        self.filmed = datetime.fromtimestamp(stamp_s).astimezone() if stamp_s > EARLIEST_DATE_S else None
+
+    @cached_property
+    def lens(self) -> Lens | None:
+        """Raises `InputError` for a stale `CameraInfo`, so ask only if nothing takes its place."""
+        return lens_from(self._info, self._topic, self.size) if self._info else None
 
     def _choose(self, topics: list[str], wanted: str) -> str:
         likely = [

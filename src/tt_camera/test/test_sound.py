@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from tt_camera.sound import clicks_s
+from tt_camera.video import Video
 
 RATE_HZ = 44_100
 
@@ -20,7 +21,7 @@ def with_sound(silent, path, samples):
             if packet.dts is not None:
                 packet.stream = pictures
                 target.mux(packet)
-    return str(path)
+    return Video(path)
 
 
 def test_clicks_are_timed_through_noise_and_a_voice(clip, tmp_path):
@@ -30,10 +31,13 @@ def test_clicks_are_timed_through_noise_and_a_voice(clip, tmp_path):
     for click_s in true_s:
         since_s = np.maximum(times_s - click_s, 0)
         samples += 0.3 * np.sin(2 * np.pi * 6000 * since_s) * np.exp(-since_s / 0.004)
-    heard_s = np.array(list(clicks_s(with_sound(clip.path, tmp_path / "loud.mp4", samples))))
+    loud = with_sound(clip.path, tmp_path / "loud.mp4", samples)
+    heard_s = np.array(list(clicks_s(loud)))
+    as_second_part_s = np.array(list(clicks_s(Video(clip.path, *loud.sources))))
+    assert as_second_part_s == pytest.approx(heard_s + round(clip.seconds * 50) / 50, abs=0.001)
     assert heard_s[(heard_s > 0.1) & (heard_s < 3.9)] == pytest.approx(true_s, abs=0.01)
 
 
 def test_a_silent_video_has_no_clicks(clip, tmp_path):
-    assert not list(clicks_s(str(clip.path)))
+    assert not list(clicks_s(Video(clip.path)))
     assert not list(clicks_s(with_sound(clip.path, tmp_path / "muted.mp4", np.zeros(3 * RATE_HZ))))

@@ -7,6 +7,8 @@ import av
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from tt_camera.container import first_stamp_s
+from tt_camera.video import Piece, Video
 from tt_core.table import Floats
 
 RATE_HZ, WINDOW, HOP = 32_000, 256, 128  # samples
@@ -29,13 +31,18 @@ def clicks_in(samples: Floats) -> Floats:
     return ((peaks + 2) * HOP + WINDOW / 2) / RATE_HZ
 
 
-def clicks_s(path: str) -> Iterator[float]:
-    """In order, counted from the first picture. They end where the sound does, or is damaged."""
-    with av.open(f"file:{path}") as container:
-        pictures, sound = container.streams.best("video"), container.streams.best("audio")
-        if not (pictures and isinstance(sound, av.AudioStream) and sound.codec_context):
+def clicks_s(video: Video) -> Iterator[float]:
+    """In order, on the clock of its frames."""
+    return chain.from_iterable(map(_clicks_of, video.pieces))
+
+
+def _clicks_of(piece: Piece) -> Iterator[float]:
+    """They end where the sound does, or is damaged."""
+    with piece.open() as container:
+        sound = container.streams.best("audio")
+        if not (isinstance(sound, av.AudioStream) and sound.codec_context):
             return
-        origin_s = float((pictures.start_time or 0) * (pictures.time_base or 0))
+        origin_s = first_stamp_s(container) - piece.start_s
         resampler = av.AudioResampler("flt", "mono", RATE_HZ, frame_size=round(BLOCK_S * RATE_HZ))
         try:
             for decoded in chain(container.decode(sound), [None]):

@@ -10,8 +10,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage
 
 from tt_camera import locate
 from tt_camera.bump import BumpGuard
+from tt_camera.camera_info import lens_from
 from tt_camera.finder import PICTURES
-from tt_camera.lens import lens_of
 from tt_camera.settings import TableSettings
 from tt_core.calibration import Calibration, table_of
 from tt_core.errors import InputError, explain
@@ -50,7 +50,7 @@ class TableFinderNode(TableNode):
         self.every(1.0, lambda: self.report(self._problem))
 
     def _on_info(self, message: CameraInfo) -> None:
-        self._info = message if message.k[0] > 0 and len(message.d) else None
+        self._info = None if self._settings.camera_info else message
         self.destroy_subscription(self._info_subscription)
 
     def _on_recorded(self, message: Table) -> None:
@@ -74,11 +74,7 @@ class TableFinderNode(TableNode):
         given = bool(self._settings.file or self._settings.corners)
         if not given and len(self._frames) < 2:
             return
-        info, lens = self._info, None
-        if info:
-            lens = lens_of(
-                list(info.k), list(info.d), info.distortion_model, (info.width, info.height), frame.size
-            )
+        lens = lens_from(self._info, self.resolve_topic_name("image_raw"), frame.size) if self._info else None
         try:
             self._use(locate.locate(self._settings, frame.size, list(self._frames), lens=lens))
         except InputError as error:

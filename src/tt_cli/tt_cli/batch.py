@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 
-from tt_analysis.analysis import Job, analyze
-from tt_analysis.inputs import videos_in
+from tt_analysis.analysis import Job, analyze_into
+from tt_analysis.inputs import recordings_in
 from tt_cli.terminal import complain, progress_bar
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_sessions import wording
@@ -48,17 +48,18 @@ def analyze_all(paths: list[Path], out: Path | None, job: Job) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _end)
     cv2.setNumThreads(1)  # the decoder's threads use the other cores
-    found = videos_in(paths)
-    several = found != paths[:1]
+    found = recordings_in(paths)
+    several = found != [(paths[0],)]
     names: Counter[str] = Counter()
     failures = 0
-    for path in found:
+    for files in found:
+        path = files[0]
         names[path.stem] += 1
         name = path.stem + f"_{names[path.stem]}" * (names[path.stem] > 1)
         folder = new_folder(path.stem) if out is None else out / name if several else out
         try:
             with progress_bar() as on_progress:
-                session = analyze(path, folder, job, on_progress)
+                session = analyze_into(files, folder, job, on_progress)
         except InputError as error:
             complain(
                 InputError(f"{path.name}: {error}") if several and path.name not in str(error) else error
@@ -69,8 +70,9 @@ def analyze_all(paths: list[Path], out: Path | None, job: Job) -> int:
             if out is None:
                 with suppress(OSError):  # unless something was written
                     os.removedirs(folder)
+        heading = " + ".join([str(path), *(part.name for part in files[1:])]) + ":"
         print(
-            "\n".join([f"{path}:"] * several + summary(session) + [f"Report: {folder / REPORT_FILE}"]),
+            "\n".join([heading] * several + summary(session) + [f"Report: {folder / REPORT_FILE}"]),
             flush=True,
         )
     return INPUT_ERROR_STATUS if failures else 0

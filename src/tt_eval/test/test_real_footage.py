@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tt_analysis.analysis import Job, analyze
+from tt_analysis.analysis import Job, analyze_into
 from tt_analysis.parameters import PipelineParameters
 from tt_eval.labelled import evaluate
 
@@ -39,7 +39,7 @@ def test_whole_points_with_no_option(data):
 
 def test_a_rally_with_a_robot_has_no_fault(data, tmp_path):
     job = Job(PipelineParameters().changed(table={"launcher_side": "left"}), {})
-    session = analyze(data / "amateur" / "robot-partner-1.mp4", tmp_path, job)
+    session = analyze_into(data / "amateur" / "robot-partner-1.mp4", tmp_path, job)
     outcomes = [shot.outcome for shot in session.shots if shot.time_s < session.duration_s - 2]
     assert len(outcomes) > 5
     assert set(outcomes) == {"valid"}

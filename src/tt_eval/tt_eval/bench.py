@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from tt_analysis.analysis import analyze
+from tt_analysis.analysis import analyze_into
 from tt_analysis.parameters import PipelineParameters
 from tt_bringup.warm_up import warm_up
 from tt_camera.video import Video
@@ -129,7 +129,9 @@ class Bench:
         decoding = analysing = 0.0
         for path, labels in cases_in(folder):
             decoding += seconds_of(partial(decode, path))
-            analysing += seconds_of(partial(analyze, path, self._folder(), labels.job(PipelineParameters())))
+            analysing += seconds_of(
+                partial(analyze_into, path, self._folder(), labels.job(PipelineParameters()))
+            )
         print(
             f"analyze {folder.resolve().name}, start-up aside: {analysing:.1f} s, "
             f"{analysing / decoding:.2f}x decoding ({decoding:.1f} s)"

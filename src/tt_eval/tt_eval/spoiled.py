@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tt_analysis.analysis import Job, start
-from tt_analysis.inputs import videos_in
+from tt_analysis.inputs import recordings_in
 from tt_analysis.parameters import PipelineParameters
 from tt_core.calls import Shot
 from tt_core.encode import write_video
@@ -103,7 +103,7 @@ class Scene:
 
     def called(self, folder: Path, parameters: PipelineParameters) -> list[Shot]:
         """The shots, each with its feed at the true time of the frame that the session points to."""
-        analysis = start(videos_in([self.filmed(folder)])[0], Job(parameters, {}))
+        analysis = start(recordings_in([self.filmed(folder)])[0], Job(parameters, {}))
         deque(analysis.events, 0)
         session, video_s = analysis.session, np.arange(len(self.times_s)) / self.rate_hz
         feeds_s = [session.video_s(shot.feed_time_s or 0.0) for shot in session.shots]
