@@ -18,6 +18,6 @@ def test_a_sessions_detections_give_its_calls_and_its_voids_again(clip, tmp_path
     assert (again.shots, again.voids, again.bounces) == (first.shots, first.voids, first.bounces)
 
     with (tmp_path / "first" / "timeline.csv").open("a") as file:
-        file.write("7,soon,,\n")
+        file.write("7,soon,,,,\n")
     with pytest.raises(InputError, match=r"timeline\.csv is damaged at line \d+"):
         analyze_into(tmp_path / "first" / "detections.csv", tmp_path / "damaged", job)

@@ -24,7 +24,6 @@ from tt_sessions.folder import (
     DETECTIONS_FILE,
     REPORT_FILE,
     TIMELINE_FILE,
-    TRACKS_FILE,
     VIDEO_FILE,
     Folder,
     check_free,
@@ -185,6 +184,8 @@ def _write_events(analysis: Analysis, out: Path, on_progress: OnProgress) -> Non
     """However it ends, what has been called is saved."""
     folder = Folder(out)
     try:
+        if analysis.session.table:
+            folder.add(analysis.session.table)
         analysis.run(on_progress, folder)
     finally:
         folder.save(analysis.session)
@@ -211,6 +212,6 @@ def analyze_into(
         if job.video:
             frames = inputs.open_frames(recording, job.parameters.replay.topic)
             decoded = ahead(_reported(frames, on_progress), 4)
-            annotate(decoded, session, out / TRACKS_FILE, out / VIDEO_FILE, job.cut)
+            annotate(decoded, session, out, out / VIDEO_FILE, job.cut)
         session.save(out)
     return session

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from tt_analysis.ahead import ahead
 from tt_analysis.parameters import PipelineParameters
-from tt_camera.bump import BumpGuard
 from tt_core.calibration import Calibration
 from tt_core.calls import PhaseChange
 from tt_core.events import Detections, TrackerUpdate
 from tt_core.frame import Frame
 from tt_detector.detector import Model
+from tt_detector.steady_detector import SteadyDetector
 from tt_scoring.keeper import Keeper
 from tt_sessions.session import Session
 from tt_sessions.timeline import Event
@@ -27,20 +27,20 @@ def detect(
     model: Model,
     slow_motion: int = 1,
 ) -> Iterator[Event]:
-    """Detections for each frame in which the table is known, and a calibration when it moves."""
-    detector, guard = model.detector(table), BumpGuard(table)
+    """Detections for each frame in which the table's place is known, and each new calibration."""
+    detector = SteadyDetector(model, table)
     for event in ahead(events, max(AHEAD_PIXELS // math.prod(table.size), 2)):
         if isinstance(event, Frame):
-            frame = event if slow_motion == 1 else replace(event, time_s=event.time_s / slow_motion)
-            if guard.update(frame) and not guard.lost:
-                detector = model.detector(guard.table)
-                yield guard.table
-            if not guard.lost:
-                found = detector.update(frame)
-                yield replace(found, time_s=round(found.time_s, 6))  # as it is stored
+            found = detector.update(
+                event if slow_motion == 1 else replace(event, time_s=event.time_s / slow_motion)
+            )
+            if (followed := detector.follower.table) and followed is not table:
+                yield (table := followed)
+            if found:
+                yield found
             continue
         if isinstance(event, Calibration):
-            detector, guard = model.detector(event), BumpGuard(event)
+            detector.follower.set_table(table := event)
         yield event
 
 
@@ -80,7 +80,7 @@ def score(events: Iterable[Event | TrackerUpdate], session: Session) -> Iterator
             keeper.update(event)
         elif isinstance(event, Calibration):
             keeper.set_table(event)
-            keeper.note(f"The camera moved at {session.duration_s:.1f} s; any shot in play then is void.")
+            keeper.note(f"The camera moved, and the table was placed afresh at {session.duration_s:.1f} s.")
         elif isinstance(event, PhaseChange):
             keeper.set_phase(event.time_s, event.phase, event.count)
         yield event

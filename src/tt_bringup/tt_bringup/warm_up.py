@@ -3,6 +3,7 @@
 import numpy as np
 
 from tt_camera.scene import Scene
+from tt_detector import steady_detector
 from tt_detector.detector import Model
 from tt_detector.settings import DetectorSettings
 from tt_drills.aim import Aim
@@ -16,7 +17,7 @@ def warm_up() -> None:
     renderer = Renderer(Look.standard((640, 360)), World(np.random.default_rng(0)))
     renderer.warm_up()
     Scene([renderer.render(0.0)]).find()
-    Model(DetectorSettings()).warm_up()
+    steady_detector.warm_up(Model(DetectorSettings()))
     tracker.warm_up()
     Aim().solve((-0.8, 0.0), 6.0, 0.0)
 

@@ -1,11 +1,9 @@
 import json
-from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from tt_camera.bump import BumpGuard
 from tt_camera.finder import find_table, with_corners
 from tt_camera.lens import read_lens
 from tt_camera.video import Video
@@ -52,28 +50,6 @@ def test_no_table_says_where_to_put_the_camera():
     noise = np.random.default_rng(0).integers(0, 255, (360, 640, 3), np.uint8)
     with pytest.raises(InputError, match=r"no table found.*put the camera"):
         find_table([Frame.from_bgr(0, 0, noise)], None)
-
-
-@pytest.mark.parametrize("shift_m", [0.04, 0.7])
-def test_a_bumped_camera_is_followed(shift_m):
-    look = Look.standard(SIZE)
-    target = np.array([shift_m - 0.15, 0, 0.1 + shift_m / 3])
-    bumped = replace(look, camera=Camera.looking_at(look.camera.position_m, target, 0.92 * SIZE[0], SIZE))
-    guard = BumpGuard(look.calibration)
-    pictures = [picture(look)] * 3 + [picture(bumped)] * 4
-    changes = [guard.update(Frame.from_bgr(second, second, one)) for second, one in enumerate(pictures)]
-    assert not any(changes[:3])
-    assert sum(changes) == 1
-    assert corner_error_px(guard.table, bumped) < 2.5
-
-
-def test_a_covered_camera_loses_the_table_and_gets_it_back():
-    look = Look.standard(SIZE)
-    guard, seen, lost = BumpGuard(look.calibration), picture(look), []
-    for second, one in enumerate([seen, seen * 0, seen * 0, seen]):
-        guard.update(Frame.from_bgr(second, second, one))
-        lost.append(guard.lost)
-    assert lost == [False, False, True, False]
 
 
 def test_a_camera_info_file_straightens_the_picture(tmp_path):

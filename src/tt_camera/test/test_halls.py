@@ -1,4 +1,4 @@
-"""The finder and the bump guard among what else a hall holds."""
+"""The finder and the follower among what else a hall holds."""
 
 import json
 from dataclasses import replace
@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tt_camera import table_score
-from tt_camera.bump import BumpGuard
 from tt_camera.finder import NoTableError, find_table, first_view, oriented
+from tt_camera.follower import Follower
 from tt_camera.scene import Scene
 from tt_camera.video import Video
 from tt_core.camera import Camera
@@ -153,7 +153,7 @@ def test_the_finder_waits_for_a_player_to_uncover_an_end():
     assert error_px(find_table(frames((hidden, 5), (clear, 3)), None), look) < 2
 
 
-def test_a_table_that_shows_late_is_found_and_then_guarded():
+def test_a_table_that_shows_late_is_found_and_then_followed():
     look = seen_from(60, 20)
     camera = look.camera
     bumped = replace(
@@ -165,21 +165,12 @@ def test_a_table_that_shows_late_is_found_and_then_guarded():
     table = find_table(run, None)
     assert error_px(table, look) < 2
     assert first_view(run, table).time_s >= 52
-    guard = BumpGuard(table)
-    moves_s = [frame.time_s for frame in run if guard.update(frame)]
-    assert len(moves_s) == 1
-    assert error_px(guard.table, bumped) < 2.5
-
-
-def test_a_scrolling_board_a_caption_and_a_passer_by_do_not_move_the_camera():
-    look = seen_from(25, 14)
-    still, guard = painted(look), BumpGuard(look.calibration)
-    board = cv2.resize(np.random.default_rng(2).integers(0, 255, (12, 80, 3), np.uint8), (960, 150))
-    for step in range(16):
-        picture = with_player(still, look, -3.0, 0.2 * step - 3.0, 0.5)
-        picture[:150] = np.roll(board, 5 * (step // 4), 1)  # moves, then rests, as a bumped camera does
-        cv2.putText(picture, f"{step} : {step // 2}", (40, 500), cv2.FONT_HERSHEY_SIMPLEX, 2, LIGHT, 4)
-        assert not guard.update(Frame.from_bgr(step, step / 2, picture))
+    follower, tables = Follower(table), set()
+    for frame in run:
+        follower.update(frame)
+        tables.add(follower.table.corners)
+    assert len(tables) == 2
+    assert error_px(follower.table, bumped) < 2.5
 
 
 def test_every_tournament_stream_is_found_the_right_way_round(data):

@@ -10,6 +10,7 @@ import numpy as np
 from tt_camera.finder import NoTableError, find_table, with_corners
 from tt_camera.lens import read_lens
 from tt_camera.settings import TableSettings
+from tt_camera.steadier import steadied
 from tt_core.calibration import Calibration, Lens, parse_corners
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -66,6 +67,6 @@ def locate(
     elif frames is None:
         raise InputError("a detections file shows no table: give --corners or --table")
     else:
-        table = find_table(frames, side, lens)
+        table = find_table(steadied(frames), side, lens)
     _ = table.camera  # refuses impossible corners
     return table

@@ -1,4 +1,4 @@
-"""The table node: finds the table or is told where it is, publishes it and watches for bumps."""
+"""The table node: finds the table or is told where it is, and publishes it."""
 
 from collections import deque
 from pathlib import Path
@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from sensor_msgs.msg import CameraInfo, CompressedImage
 
 from tt_camera import locate
-from tt_camera.bump import BumpGuard
 from tt_camera.camera_info import lens_from
 from tt_camera.finder import PICTURES
 from tt_camera.settings import TableSettings
@@ -23,8 +22,6 @@ from tt_core.stamps import seconds
 from tt_msgs.msg import Table
 from tt_msgs.srv import SetTable
 
-LOST = "the camera has moved and the table cannot be found again"
-
 
 class TableFinderNode(TableNode):
     def __init__(self) -> None:
@@ -32,7 +29,7 @@ class TableFinderNode(TableNode):
         self._settings = self.read_settings(TableSettings)
         locate.check(self._settings)
         self._publisher = self.create_publisher(Table, "table", qos.LATCHED)
-        self._guard: BumpGuard | None = None
+        self._table: Calibration | None = None
         self._frames: deque[Frame] = deque(maxlen=PICTURES)
         self._info: Any = None
         self._problem = "looking for the table"
@@ -47,6 +44,7 @@ class TableFinderNode(TableNode):
         self.create_subscription(CompressedImage, "snapshot/compressed", self._on_snapshot, qos.ANY_PICTURES)
         self.create_service(SetTable, "set_table", self._on_set_table)
         self.create_subscription(Table, "recorded_table", self._on_recorded, qos.LATCHED)
+        self.create_subscription(Table, "followed_table", self._on_followed, qos.EVENTS)
         self.every(1.0, lambda: self.report(self._problem))
 
     def _on_info(self, message: CameraInfo) -> None:
@@ -57,18 +55,22 @@ class TableFinderNode(TableNode):
         if table := table_of(message):
             self._use(table)
 
+    def _on_followed(self, message: Table) -> None:
+        self.get_logger().warning(message.problem or "the camera moved; following the table")
+        if table := table_of(message):
+            self._use(table)
+        else:
+            self._publish(None, message.problem)
+
     def _on_snapshot(self, message: CompressedImage) -> None:
         frame = Frame.from_bgr(0, seconds(message.header.stamp), to_bgr(message))
         if self._frames and self._frames[-1].size != frame.size:
             self._frames.clear()
         self._frames.append(frame)
-        if self._guard is None:
+        if self._table is None:
             self._find(frame)
-        elif self._guard.table.for_size(frame.size) is not self._guard.table:
-            self._use(self._guard.table.for_size(frame.size))
-        elif self._guard.update(frame):
-            self.get_logger().warning(LOST if self._guard.lost else "the camera moved; following the table")
-            self._publish(None if self._guard.lost else self._guard.table, LOST)
+        elif (resized := self._table.for_size(frame.size)) is not self._table:
+            self._use(resized)
 
     def _find(self, frame: Frame) -> None:
         given = bool(self._settings.file or self._settings.corners)
@@ -88,7 +90,7 @@ class TableFinderNode(TableNode):
         try:
             if not self._frames:
                 raise InputError("there is no picture yet")
-            lens = self._guard.table.lens if self._guard else None
+            lens = self._table.lens if self._table else None
             corners = np.reshape(request.corners, (4, 2)).tolist()
             table = Calibration(
                 size=self._frames[-1].size, corners=corners, launcher_side=request.launcher_side, lens=lens
@@ -103,7 +105,7 @@ class TableFinderNode(TableNode):
         return response
 
     def _use(self, table: Calibration) -> None:
-        self._guard = BumpGuard(table)
+        self._table = table
         self._publish(table, "")
 
     def _publish(self, table: Calibration | None, problem: str) -> None:

@@ -15,6 +15,7 @@ from tt_core.files import read_model, write_model
 from tt_core.pose import orient
 from tt_core.settings import Settings
 from tt_core.table import Floats, Side
+from tt_core.views import zoom
 
 LOWEST_VIEW_DEG = 4.0
 FOCAL_RANGE_PX = (10, 100_000)
@@ -50,7 +51,7 @@ class Lens(Settings):
         return np.reshape(self.matrix, (3, 3))
 
     def scaled(self, factor: float) -> "Lens":
-        matrix = _zoom(factor) @ self.intrinsics
+        matrix = zoom(factor) @ self.intrinsics
         return self.model_copy(update={"matrix": tuple(matrix.ravel().tolist())})
 
     def undistort(self, pixels: Floats) -> Floats:
@@ -64,11 +65,6 @@ class Lens(Settings):
         project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
         bent = project(rays[:, None], np.zeros(3), np.zeros(3), self.intrinsics, np.array(self.distortion))
         return np.asarray(bent[0], float).reshape(pixels.shape)
-
-
-def _zoom(factor: float) -> Floats:
-    """Maps pixels to those of the same picture at `factor` times the size."""
-    return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
 class Calibration(Settings):

@@ -20,6 +20,9 @@ class Detections:
     time_s: float
     boxes: Floats = field(default_factory=lambda: np.empty((0, 5)))  # u, v, width, height, score
     clicks_s: tuple[float, ...] = ()  # in a file's sound; each comes with a frame shortly before its own
+    to_frame: Floats | None = None  # the homography from the boxes' pixels to the frame's, if they differ
+    # Left, top, right and bottom of each part of the picture that something close to the lens hides.
+    hidden: Floats = field(default_factory=lambda: np.empty((0, 4)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from tt_core.calibration import Calibration
 from tt_core.events import Detections
 from tt_core.frame import Frame
 from tt_core.table import Floats
+from tt_core.views import View
 from tt_detector import boxes, crops, motion, runtime
 from tt_detector.crop_predictions import CropPredictions
 from tt_detector.frame_history import FrameHistory
@@ -20,7 +21,8 @@ EXPECTED_DISCOUNT = 0.25  # of the lowest score, for a ball that is where its fl
 
 
 class Detector(Protocol):
-    def update(self, frame: Frame) -> Detections: ...
+    def update(self, frame: Frame, view: View = None) -> Detections:
+        """The boxes are in the reference view."""
 
 
 class CropDetector:
@@ -36,8 +38,8 @@ class CropDetector:
         self._time_s = 0.0
         self._places: Floats | None = None
 
-    def update(self, frame: Frame) -> Detections:
-        time_s, planes = self._history.update(frame)
+    def update(self, frame: Frame, view: View = None) -> Detections:
+        time_s, planes = self._history.update(frame, view)
         self._places = np.empty((0, 3)) if planes else None
         if not planes:
             return Detections(frame.index, time_s)
@@ -48,8 +50,7 @@ class CropDetector:
             found = self._ball_sized(blobs[:budget])
         else:
             found = self._search(self._judge, time_s, planes, blobs[:budget], blobs[budget:])
-        # Rounded as detections.csv is, so that analysing that file gives the same calls.
-        return Detections(frame.index, round(time_s, 6), self._history.to_picture(found).round(3))
+        return Detections(frame.index, time_s, self._history.to_picture(found))
 
     def crop_boxes(self) -> Floats | None:
         """The last frame's crops, as (u, v, width, height) in the picture; None if it was passed over."""
@@ -103,11 +104,6 @@ class Model:
     def detector(self, calibration: Calibration) -> Detector:
         return self._official or CropDetector(calibration, self._settings, self._judge)
 
-    def warm_up(self) -> None:
-        """Compile or load the kernels now, and not on a live frame."""
-        corners = ((60.0, 60.0), (260.0, 60.0), (290.0, 130.0), (30.0, 130.0))
-        detector = self.detector(Calibration(size=(320, 180), corners=corners))
-        for index in range(1 if self._official else 4):
-            picture = np.zeros((180, 320, 3), np.uint8)
-            picture[80:84, 100 + 20 * index : 104 + 20 * index] = 255
-            detector.update(Frame.from_bgr(index, index / 25, picture))
+    @property
+    def takes_whole_frames(self) -> bool:
+        return self._official is not None

@@ -10,6 +10,7 @@ from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_core.table import Floats
+from tt_core.views import View
 from tt_detector import motion
 from tt_detector.cadence import Cadence
 
@@ -40,10 +41,15 @@ class FrameHistory:
         self._cadence = Cadence()
         self._history: deque[tuple[float, motion.Planes]] = deque()
 
-    def update(self, frame: Frame) -> tuple[float, list[motion.Planes]]:
+    def update(self, frame: Frame, view: View = None) -> tuple[float, list[motion.Planes]]:
         """The frame's true time and its planes with two older ones; no planes if it adds nothing."""
-        now = motion.reduce(frame, self._box, self._halvings)
         history = self._history
+        if view is None:
+            now = motion.reduce(frame, self._box, self._halvings)
+        else:
+            now = motion.reduce_moved(
+                frame, view, self._box, self._halvings, history[-1][1] if history else None
+            )
         if history and not -LAG_S < frame.time_s - history[-1][0] < LONGEST_GAP_S:
             history.clear()
         changed, moved = 0, 0.0

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tt_core.frame import Frame, Pixels
 from tt_core.kernel import kernel
 from tt_core.table import Floats
+from tt_core.views import resized
 
 MAX_WORKING_BALL_PX = 9.0
 MOST_BLOBS = 32
@@ -46,6 +47,25 @@ def reduce(frame: Frame, box: tuple[int, int, int, int], halvings: int) -> Plane
     for _ in range(halvings):
         planes = [halve(plane) for plane in planes]
     luma, blue, red = (np.ascontiguousarray(plane) for plane in planes)
+    return Planes(luma, blue, red, halve(luma))
+
+
+def reduce_moved(
+    frame: Frame, view: Floats, box: tuple[int, int, int, int], halvings: int, last: Planes | None
+) -> Planes:
+    """The same for a box of the reference view. What the frame no longer covers stays as it `last` was."""
+    left, top, right, bottom = box
+    step = 2 << halvings
+    whole = reduce(frame, (0, 0, frame.size[0] // step * step, frame.size[1] // step * step), halvings)
+    from_box = view @ np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
+    flags, planes = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, []
+    for index, shrink in enumerate((step // 2, step, step)):
+        size = (right - left) // shrink, (bottom - top) // shrink
+        under, border = (last[index].copy(), cv2.BORDER_TRANSPARENT) if last else (None, cv2.BORDER_REPLICATE)
+        planes.append(
+            cv2.warpPerspective(whole[index], resized(from_box, 1 / shrink), size, under, flags, border)
+        )
+    luma, blue, red = planes
     return Planes(luma, blue, red, halve(luma))
 
 

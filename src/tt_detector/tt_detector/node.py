@@ -14,14 +14,16 @@ from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.ros.pictures import PictureSubscription, jpeg_message
 from tt_core.stamps import RisingClock, seconds
-from tt_detector.detector import Detector, Model
+from tt_detector.detector import Model
 from tt_detector.drops import DropCounter
 from tt_detector.settings import DetectorSettings
+from tt_detector.steady_detector import SteadyDetector, warm_up
 from tt_msgs.msg import DetectionArray, Table
 
 # Topic: seconds between pictures, and their longest side.
 VIEWS = {"snapshot/compressed": (0.5, 8192), "preview/compressed": (1 / 15, 960)}
 NO_CAMERA_S = 2.0
+LOST = "the camera has moved and the table cannot be found again"
 
 
 class DetectorNode(TableNode):
@@ -29,15 +31,16 @@ class DetectorNode(TableNode):
         super().__init__("detector")
         settings = self.read_settings(DetectorSettings)
         self._model = Model(settings)
-        self._model.warm_up()
+        warm_up(self._model)
         self._table: Calibration | None = None
-        self._detector: Detector | None = None
+        self._detector = SteadyDetector(self._model)
         self._size = (0, 0)
         self._rising, self._drops = RisingClock(), DropCounter()
         self._last = Detections(-1, 0.0)
         self._heard_s = time.monotonic()
         self._ended = False
         self._publisher = self.create_publisher(DetectionArray, "detections", qos.JOURNAL)
+        self._followed = self.create_publisher(Table, "followed_table", qos.EVENTS)
         self._views = {topic: self.create_publisher(CompressedImage, topic, qos.PICTURES) for topic in VIEWS}
         self._shown_s = dict.fromkeys(VIEWS, -1.0)
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
@@ -51,7 +54,9 @@ class DetectorNode(TableNode):
         self._pictures = self._pictures or PictureSubscription(self, self._on_image, qos.PICTURES.depth)
 
     def _on_table(self, message: Table) -> None:
-        self._table, self._detector = table_of(message), None
+        self._table = table_of(message)
+        if self._table and self._size != (0, 0):
+            self._detector.follower.set_table(self._table.for_size(self._size))
         self._listen()
 
     def _on_image(self, message: Any) -> None:
@@ -61,19 +66,34 @@ class DetectorNode(TableNode):
             self._last.frame + 1, self._rising.update(seconds(message.header.stamp)), picture
         )
         self._drops.update(frame.time_s)
-        if self._table and (self._detector is None or frame.size != self._size):
-            self._detector, self._size = self._model.detector(self._table.for_size(frame.size)), frame.size
-        self._last = self._detector.update(frame) if self._detector else Detections(frame.index, frame.time_s)
-        found = convert.detections_message(self._last, message.header)
-        found.blind = self._detector is None
-        self._publisher.publish(found)
+        found = self._detect(frame, message.header)
+        self._last = found or Detections(frame.index, frame.time_s)
+        detections = convert.detections_message(self._last, message.header)
+        detections.blind = found is None
+        self._publisher.publish(detections)
         for topic, (period_s, side_px) in VIEWS.items():
             if (
                 frame.time_s - self._shown_s[topic] >= period_s
                 and self._views[topic].get_subscription_count()
             ):
                 self._shown_s[topic] = frame.time_s
-                self._views[topic].publish(jpeg_message(no_wider_than(picture, side_px), message.header))
+                steadied = self._detector.follower.shown(frame)
+                shown = no_wider_than(picture if steadied is frame else steadied.to_bgr(), side_px)
+                self._views[topic].publish(jpeg_message(shown, message.header))
+
+    def _detect(self, frame: Frame, header: Header) -> Detections | None:
+        """None until the other nodes have been told of the table whose pixels the detections are in."""
+        if frame.size != self._size:
+            table, self._size = self._table or self._detector.follower.table, frame.size
+            self._detector = SteadyDetector(self._model, table.for_size(frame.size) if table else None)
+        follower = self._detector.follower
+        before = follower.table, follower.lost
+        found = self._detector.update(frame)
+        if follower.table and (follower.table, follower.lost) != before:
+            message = Table(problem=LOST) if follower.lost else convert.table_message(follower.table)
+            message.header, self._table = header, None
+            self._followed.publish(message)
+        return found if self._table else None
 
     def _on_end(self, header: Header) -> None:
         self._ended = True

@@ -12,6 +12,7 @@ from tt_core.errors import InputError
 from tt_core.events import Detections
 from tt_core.frame import Frame
 from tt_core.table import Floats
+from tt_core.views import View, as_reference
 from tt_detector.heads import ANCHORS
 from tt_detector.settings import DetectorSettings
 
@@ -35,7 +36,8 @@ class OfficialDetector:
         self._small = file_bytes < TINY_BELOW_BYTES
         self._many_classes = False
 
-    def update(self, frame: Frame) -> Detections:
+    def update(self, frame: Frame, view: View = None) -> Detections:
+        frame = as_reference(frame, view)
         scale = min(np.divide(self._size, frame.size))
         width, height = (round(side * scale) for side in frame.size)
         left, top = (self._size[0] - width) // 2, (self._size[1] - height) // 2
@@ -46,7 +48,7 @@ class OfficialDetector:
         found = self._boxes(self._session.run(None, {self._input.name: blob.astype(precision)}))
         found[:, :2] = (found[:, :2] - [left, top]) / scale - 0.5
         found[:, 2:4] /= scale
-        return Detections(frame.index, round(frame.time_s, 6), found.round(3))
+        return Detections(frame.index, frame.time_s, found.round(3))
 
     def _boxes(self, outputs: list[NDArray[Any]]) -> Floats:
         first = outputs[0].astype(float)

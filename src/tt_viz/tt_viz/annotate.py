@@ -8,9 +8,13 @@ import cv2
 import numpy as np
 
 from tt_core.encode import write_video
+from tt_core.events import Detections
 from tt_core.frame import Frame
 from tt_core.table import Floats
+from tt_core.views import View, moved
+from tt_sessions.folder import TIMELINE_FILE, TRACKS_FILE
 from tt_sessions.session import Session
+from tt_sessions.timeline import read_timeline
 from tt_viz import overlay
 from tt_viz.board import boards
 
@@ -24,7 +28,9 @@ def _play_spans(session: Session) -> Floats:
     return np.reshape(spans, (-1, 2)) + [-LEAD_S, TAIL_S]
 
 
-def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: bool) -> Iterator[Frame]:
+def _annotated(
+    frames: Iterable[Frame], session: Session, tracks: Floats, views: dict[int, View], cut: bool
+) -> Iterator[Frame]:
     assert session.table is not None
     due_s = deque(call.time_s for call in session.calls)
     spans = _play_spans(session)
@@ -52,16 +58,18 @@ def _annotated(frames: Iterable[Frame], session: Session, tracks: Floats, cut: b
         picture = Frame(frame.index, time_s, *planes).to_bgr()
         first, last = np.searchsorted(tracks[:, 0], [time_s - overlay.TRAIL_S, time_s + interval_s / 2])
         recent = tracks[first:last]
-        overlay.draw_trails(
-            picture, [recent[recent[:, 1] == ball, 2:] * scale for ball in set(recent[:, 1].tolist())]
-        )
+        if frame.index in views:  # else the table was lost
+            trails = (recent[recent[:, 1] == ball, 2:] for ball in set(recent[:, 1].tolist()))
+            overlay.draw_trails(picture, [moved(trail, views[frame.index]) * scale for trail in trails])
         overlay.draw_board(picture, board, session.table)
         yield Frame.from_bgr(frame.index, frame.time_s - skipped_s, picture)
 
 
-def annotate(frames: Iterable[Frame], session: Session, tracks_csv: Path, out: Path, cut: bool) -> None:
-    """With `cut`, only the shots or rallies are kept."""
-    with tracks_csv.open() as file:
+def annotate(frames: Iterable[Frame], session: Session, folder: Path, out: Path, cut: bool) -> None:
+    """`folder` holds the session. With `cut`, only the shots or rallies are kept."""
+    timeline = read_timeline(folder / TIMELINE_FILE)
+    views = {one.frame: one.to_frame for one in timeline if isinstance(one, Detections)}
+    with (folder / TRACKS_FILE).open() as file:
         rows = np.fromiter((float(cell) for line in list(file)[1:] for cell in line.split(",")[1:5]), float)
     tracks = np.asfortranarray(rows.reshape(-1, 4)[np.argsort(rows[::4], kind="stable")])
-    write_video(_annotated(frames, session, tracks, cut), out)
+    write_video(_annotated(frames, session, tracks, views, cut), out)

@@ -46,13 +46,24 @@ def detections_message(detections: Detections, frame_header: Header) -> msg.Dete
     names = ("u", "v", "width", "height", "score")
     boxes = [msg.Detection(**dict(zip(names, floats(box), strict=True))) for box in detections.boxes]
     return msg.DetectionArray(
-        header=frame_header, frame=detections.frame, time=stamp(detections.time_s), detections=boxes
+        header=frame_header,
+        frame=detections.frame,
+        time=stamp(detections.time_s),
+        detections=boxes,
+        to_frame=[] if detections.to_frame is None else floats(detections.to_frame.flat),
+        hidden=floats(detections.hidden.flat),
     )
 
 
 def detections_of(message: msg.DetectionArray, origin_s: float = 0.0) -> Detections:
     boxes = [(one.u, one.v, one.width, one.height, one.score) for one in message.detections]
-    return Detections(message.frame, seconds(message.time) - origin_s, np.array(boxes).reshape(-1, 5))
+    return Detections(
+        message.frame,
+        seconds(message.time) - origin_s,
+        np.array(boxes).reshape(-1, 5),
+        to_frame=np.reshape(message.to_frame, (3, 3)) if len(message.to_frame) else None,
+        hidden=np.reshape(message.hidden, (-1, 4)),
+    )
 
 
 def table_message(table: Calibration) -> msg.Table:
