@@ -10,18 +10,18 @@ from rclpy.serialization import serialize_message
 from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 from sensor_msgs.msg import CompressedImage
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 
 from tt_bags.bag import PARAMETERS_TOPIC
 from tt_bags.settings import RecorderSettings
 from tt_core.images import to_bgr
 from tt_core.ros import qos, schemas
 from tt_core.ros.node import TableNode, run_node
-from tt_core.ros.pictures import PictureSubscription, jpeg_message
+from tt_core.ros.pictures import RECORDER_BACKLOG, PictureSubscription, jpeg_message
 from tt_core.stamps import seconds
 from tt_sessions.folder import BAG_FOLDER, PARAMETERS_FILE
 
-BACKLOG = 30  # pictures
+BACKLOG = 3 * RECORDER_BACKLOG  # pictures
 
 
 def _offered(profile: QoSProfile) -> interfaces.Qos:
@@ -70,6 +70,8 @@ class RecorderNode(TableNode):
                 profile,
                 raw=True,
             )
+        # A recording or a simulation waits for this, so that the bag misses none of its frames.
+        self._written = self.create_publisher(Header, "recorded_frame", qos.LATCHED)
         PictureSubscription(self, self._on_picture, BACKLOG)
 
     def close(self) -> None:
@@ -90,6 +92,7 @@ class RecorderNode(TableNode):
             message if isinstance(message, CompressedImage) else jpeg_message(to_bgr(message), message.header)
         )
         self._write(self._pictures, serialize_message(jpeg))
+        self._written.publish(message.header)
 
     def _write(self, connection: interfaces.Connection, data: bytes) -> None:
         if self._now_ns is None:

@@ -26,15 +26,12 @@ STARTED = []  # the graphs of the test in hand
 
 
 def eventually(condition, timeout_s=PATIENCE_S, pause=lambda: time.sleep(0.05)):
-    """Gives up early if no graph is left that could bring the condition about."""
-    deadline, had_graph = time.monotonic() + timeout_s, any(one.is_running for one in STARTED)
-    while True:
-        ended = had_graph and not any(one.is_running for one in STARTED)
-        if found := condition():
-            return found
-        if ended or time.monotonic() > deadline:
-            raise AssertionError("\n".join(["waited in vain", *(one.account() for one in STARTED)]))
+    deadline = time.monotonic() + timeout_s
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError("\n".join(["timed out", *(one.account() for one in STARTED)]))
         pause()
+    return found
 
 
 def last_words(namespace):
@@ -82,6 +79,8 @@ class Graph:
         self.out, self._log = folder / f"out{number}", folder / f"log{number}"
         params = params or {}
         params = {**params, "sim": {"width": 800, "height": 450, "rate_hz": 40, **params.get("sim", {})}}
+        if "source" not in arguments:  # on a busy machine the simulator may stall, which is no danger
+            params = {"launcher": {"quiet_s": 10}, **params}
         (folder / f"params{number}.yaml").write_text(yaml.safe_dump(params))
         usual = {"out": self.out, "namespace": f"t{number}", "headless": True, "rounds": 1, "viewers": "none"}
         arguments = usual | {"params_file": folder / f"params{number}.yaml"} | arguments
@@ -194,6 +193,19 @@ def page():
         assert not faults
 
 
+def call(node, name, kind, **fields):
+    """Asks again if need be: a new client may first meet a node that was killed, or miss the first reply."""
+    client, replies, asked_s = node.create_client(kind, name), [], [0.0]
+
+    def answered():
+        if client.service_is_ready() and time.monotonic() > asked_s[-1] + 5:
+            replies.append(client.call_async(kind.Request(**fields)))
+            asked_s.append(time.monotonic())
+        return [reply.result() for reply in replies if reply.done()]
+
+    return node.until(answered)[0]
+
+
 @pytest.fixture
 def spy():
     """Makes a node in the test's own process, and spins it while waiting for something."""
@@ -208,6 +220,7 @@ def spy():
         node = rclpy.create_node("spy", namespace=namespace, context=context)
         executor.add_node(node)
         node.until = partial(eventually, pause=partial(executor.spin_once, timeout_sec=0.02))
+        node.call = partial(call, node)
         return node
 
     yield make

@@ -6,7 +6,8 @@ import os
 import signal
 import subprocess
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import count
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
 from tt_bags.bag import Bag
+from tt_core.stamps import seconds
 from tt_sim.look import Look
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces need root")
@@ -44,10 +46,31 @@ def test_other_tools_decode_every_recorded_message(recorded):
         )
     assert topics["shots"] == 8
     assert topics["image_raw/compressed"] >= topics["detections"] > 400
-    assert all(
-        topics[topic]
-        for topic in ("table", "session_parameters", "score", "bounces", "markers", "camera_pose")
+    assert topics["ball_states"] > 400
+    wanted = (
+        "table session_parameters score contacts bounces markers camera_pose /tf_static table/camera_info"
     )
+    assert set(wanted.split()) <= set(topics)
+
+
+def test_ball_states_foretell_each_feeds_bounce(recorded):
+    with (recorded.out / "bag" / "bag.mcap").open("rb") as file:
+        reader, heard = make_reader(file, decoder_factories=[DecoderFactory()]), defaultdict(list)
+        topics = [f"/{recorded.namespace}/ball_states", f"/{recorded.namespace}/bounces", "/tf_static"]
+        for _, channel, _, message in reader.iter_decoded_messages(topics):
+            heard[channel.topic].append(message)
+    states, bounces, transforms = (heard[topic] for topic in topics)
+    assert states[0].header.frame_id == f"{recorded.namespace}/table"
+    assert states[0].header.frame_id in {one.transforms[0].header.frame_id for one in transforms}
+    errors_m = []
+    for bounce in (one for one in bounces if one.position.x < 0):
+        before = min(
+            states, key=lambda one: abs(seconds(one.header.stamp) + 0.1 - seconds(bounce.header.stamp))
+        )
+        foretold = [ball.bounce.position for ball in before.balls if ball.id == bounce.ball]
+        errors_m += [math.hypot(one.x - bounce.position.x, one.y - bounce.position.y) for one in foretold]
+    assert len(errors_m) >= 8
+    assert np.median(errors_m) < 0.1
 
 
 def test_a_replay_and_an_analysis_give_the_live_result(recorded, graph, tt, tmp_path):
@@ -89,7 +112,7 @@ def test_a_recording_waits_for_nodes_that_join_late(graph, spy, clip):
     assert frames_after_a_while() == 0
     start("table")
     node.until(lambda: answers)
-    assert frames_after_a_while() <= 3
+    assert frames_after_a_while() < 10  # those that were under way
     start("tracker")
     assert tuple(table.wait().outcomes) == clip.outcomes
 
@@ -109,34 +132,33 @@ def test_someone_elses_looping_best_effort_camera(graph, spy, clip):
     node.create_subscription(DetectionArray, "detections", answers.append, qos.EVENTS)
     pictures = [(frame.time_s, frame.to_bgr()) for frame in clip.frames()]
 
-    def show(time_s, picture):
-        before, deadline = len(answers), time.monotonic() + 0.3
+    def show(time_s, picture, patience_s=10):
+        before, deadline = len(answers), time.monotonic() + patience_s
         camera.publish(jpeg_message(picture, convert.header(time_s)))
         node.until(lambda: len(answers) > before or time.monotonic() > deadline)
 
-    for step in range(1000):
-        show(500 + step * 0.1, pictures[0][1])
-        if any(score.watching for score in scores):
-            break
-        time.sleep(0.03)
+    steps = count()
+    node.until(lambda: show(500 + next(steps) / 10, pictures[0][1], 0.3) or (scores and scores[-1].watching))
     for time_s, picture in pictures * 2:  # stamps jump back each time round
         show(100 + time_s, picture)
-    node.until(lambda: len(table.outcomes) >= 4)
+        if len(table.outcomes) >= 4:
+            break
     table.wait()
     assert tuple(table.outcomes[:4]) == (clip.outcomes * 2)[:4]
 
 
-def test_each_node_is_killed_and_the_game_goes_on(graph, eventually, spy):
+def test_each_node_is_killed_and_the_game_goes_on(graph, spy):
+    from tt_core.ros import qos
+    from tt_msgs.msg import DrillState
     from tt_msgs.srv import SetTable
 
     found = np.ravel(Look.standard((800, 450)).calibration.corners)
-    # With so slow a watchdog, the drill comes back to a launcher that is still armed.
-    slow, corners = {"launcher": {"quiet_s": 10}}, ",".join(map(str, found))
-    table = graph(rounds=3, viewers="page", record=True, corners=corners, params=slow)
-    node, dragged = spy(table.namespace), (found.round(1) + 0.25).round(2).tolist()
-    set_table = node.create_client(SetTable, "set_table")
-    node.until(lambda: table.session["table"] and set_table.service_is_ready())
-    node.until(set_table.call_async(SetTable.Request(corners=dragged, launcher_side="right")).done)
+    # The game is too long to end first. The drill comes back to a launcher that is still armed.
+    table = graph(rounds=25, viewers="page", record=True, corners=",".join(map(str, found)))
+    node, dragged, states = spy(table.namespace), (found.round(1) + 0.25).round(2).tolist(), []
+    node.create_subscription(DrillState, "drill/state", states.append, qos.LATCHED)
+    node.until(lambda: table.session["table"])
+    assert node.call("set_table", SetTable, corners=dragged, launcher_side="right").success
     rounds = (
         ["tt_scoring.node", "tt_app.scoreboard_node"],
         ["tt_tracker.node", "tt_viz.markers_node"],
@@ -146,28 +168,37 @@ def test_each_node_is_killed_and_the_game_goes_on(graph, eventually, spy):
     )
     kept = []
     for modules in rounds:
-        eventually(lambda: len(table.outcomes) > len(kept))  # noqa: B023
+        node.until(lambda: len(table.outcomes) > len(kept))  # noqa: B023
         kept = table.session["shots"]
         for module in modules:
             table.signal(module)
+    fed = len(table.truth)
+    node.until(lambda: len(table.truth) > fed + 1)  # one of them may have been the dead drill's
+    node.until(lambda: (states[-1].phase, states[-1].count) == ("running", 100))
+    node.until(lambda: states[-1].shots == len(table.outcomes) > len(kept))
+    table.process.terminate()
     shots = table.wait(status=1).session["shots"]
     assert table.log.count("restarting it") == 9
     assert np.ravel(table.session["table"]["corners"]).tolist() == dragged
     assert table.session["game_starts"] == [0]
-    assert (len(shots), shots[: len(kept)]) == (12, kept)
-    matched = [
-        min(table.truth, key=lambda true: abs(true["feed_time_s"] - shot["feed_time_s"])) for shot in shots
-    ]
-    assert len({true["feed_time_s"] for true in matched}) == 12
-    assert [shot["outcome"] for shot in shots] == [true["outcome"] for true in matched]
+    assert shots[: len(kept)] == kept
+    truth = {true["feed_time_s"]: true["outcome"] for true in table.truth}
+    matched_s = [min(truth, key=lambda fed_s: abs(fed_s - shot["feed_time_s"])) for shot in shots]
+    assert len(set(matched_s)) == len(shots)
+    assert [shot["outcome"] for shot in shots] == [truth[fed_s] for fed_s in matched_s]
 
 
-def test_a_camera_that_goes_away_and_comes_back(graph, eventually):
-    table = graph(launcher="none", params={"sim": {"skill": 1.0}})
+def test_a_camera_comes_back_and_no_node_outlives_a_killed_graph(graph, eventually):
+    table = graph(launcher="none", rounds=25, params={"sim": {"skill": 1.0}})
     eventually(lambda: table.outcomes)
-    time.sleep(0.8)
+    time.sleep(0.8)  # so that a ball is likely to be in play
     table.signal("tt_sim.node")
-    assert table.wait(status=1).outcomes == ["valid"] * 4
+    before = len(table.outcomes)
+    eventually(lambda: len(table.outcomes) >= before + 3)
+    assert set(table.outcomes) == {"valid"}
+    table.process.kill()
+    eventually(lambda: not table.processes())
+    assert table.session["table"]
 
 
 def test_after_kill_9_the_shots_and_the_bag_are_on_disk(graph, eventually):
@@ -178,14 +209,6 @@ def test_after_kill_9_the_shots_and_the_bag_are_on_disk(graph, eventually):
     bag = Bag(table.out / "bag")
     assert max(frame.time_s for frame in bag) > table.session["duration_s"] - 2
     assert "cut off" in bag.damage
-
-
-def test_nodes_do_not_outlive_a_killed_graph(graph, eventually):
-    table = graph(rounds=7)
-    eventually(lambda: table.session["table"] or table.outcomes)
-    table.process.kill()
-    eventually(lambda: not table.processes(), 15)
-    assert table.session["table"]
 
 
 @as_root

@@ -97,15 +97,7 @@ class Bench:
         self.camera.start()
 
     def call(self, name, kind=Trigger, **fields):
-        """Asks again if need be: a new client may first meet a node that was killed."""
-        client = self.node.create_client(kind, name)
-        for _ in range(10):
-            self.node.until(client.service_is_ready)
-            reply, deadline = client.call_async(kind.Request(**fields)), time.monotonic() + 5
-            self.node.until(lambda: reply.done() or time.monotonic() > deadline)  # noqa: B023
-            if reply.done():
-                return reply.result()
-        pytest.fail(f"{name} does not answer")
+        return self.node.call(name, kind, **fields)
 
     def send_goal(self):
         self.node.until((sent := self.drills.send_goal_async(RunDrill.Goal())).done)

@@ -17,6 +17,7 @@ from tt_core.ros import call_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
 from tt_drills.aim import Aim
+from tt_drills.coverage import Coverage
 from tt_drills.drills import drill_files, load_drill
 from tt_drills.link import LauncherLink
 from tt_drills.run import DrillRun
@@ -29,8 +30,9 @@ from tt_msgs.srv import Resume
 AIM = "aim"
 STOPPED = "the drill was stopped"
 PAGE_GONE = "the page that started the drill went away"
+BLIND = "the camera does not see the table"
+UNSCORED = "waiting for the scoring"
 NOT_YET = math.inf
-STALE_S = 1.0
 SUSPENSION_S = 2.0
 
 
@@ -51,9 +53,8 @@ class DrillNode(TableNode):
         self._finished: DrillRun | None = None  # whose result is shown, and still follows corrections
         self._goal: Any = None
         self._over: Future = Future()
-        self._now_s = 0.0
+        self._coverage = Coverage()
         self._started_s = NOT_YET  # balls fed from then on are the drill's
-        self._heard_s = -math.inf
         self._page, self._page_heard_s = "", 0.0  # the one that last started or resumed the drill
         self._suspensions = clock.Suspensions(SUSPENSION_S)
         self._name = self._message = ""
@@ -108,8 +109,7 @@ class DrillNode(TableNode):
         """What keeps a drill from running, for as long as it does."""
         if self._suspensions.just_woke():
             return SUSPENDED
-        blind = clock.now_s() - self._heard_s > STALE_S
-        return self._link.obstacle() or ("the camera does not see the table" if blind else "")
+        return self._link.obstacle() or (BLIND if self._coverage.is_blind else "")
 
     def _start(self, name: str, count: int = 0) -> DrillRun:
         drill = None if name == AIM else load_drill(name, self._files)
@@ -132,20 +132,24 @@ class DrillNode(TableNode):
                 self._on_shot(message)
 
     def _on_trajectories(self, message: TrajectoryArray) -> None:
-        self._now_s, self._heard_s = seconds(message.time), clock.now_s()
+        coverage = self._coverage
+        broke = coverage.follow(seconds(message.time), message.interrupted)
         if run := self._run:
+            phase = run.phase
+            if broke:
+                run.interrupt()
             for flight in flight_messages.update_of(message).flights:
                 run.saw(flight)
-            phase = run.phase
-            run.expire(self._now_s)
-            if self._link.ready and (setting := run.next_throw(self._now_s)):
-                self._link.throw(setting)
+            if coverage.is_whole:
+                run.expire(coverage.now_s)
+                if self._link.ready and (setting := run.next_throw(coverage.now_s)):
+                    self._link.throw(setting)
             if run.phase != phase and not run.ending:
                 self._publish()
 
     def _on_throw_result(self, result: Throw) -> None:
         if self._run:
-            self._run.threw(result, self._now_s)
+            self._run.threw(result, self._coverage.now_s)
 
     def _on_shot(self, message: Shot) -> None:
         self._shots[message.id] = message
@@ -154,7 +158,7 @@ class DrillNode(TableNode):
 
     def _on_score(self, message: Score) -> None:
         self._game_goes_on |= self._score is None and bool(message.call_ids)
-        self._score = message
+        self._score, self._coverage.scored_s = message, seconds(message.header.stamp)
 
     def _attend(self, page: str) -> None:
         self._page, self._page_heard_s = page if self._settings.page_quiet_s else "", clock.now_s()
@@ -215,7 +219,7 @@ class DrillNode(TableNode):
         if self._started_s == NOT_YET:
             if self._link.ball_may_leave:  # it belongs to the drill before
                 return
-            self._started_s = self._now_s
+            self._started_s = self._coverage.now_s
         self._link.disarm() if run.paused else self._link.arm()
         if self._goal:
             self._goal.publish_feedback(
@@ -252,7 +256,7 @@ class DrillNode(TableNode):
     def _publish(self) -> None:
         run, score = self._run, self._score
         state = DrillState(
-            header=convert.header(self._now_s, self.frames.table), phase="idle", drill=self._name
+            header=convert.header(self._coverage.now_s, self.frames.table), phase="idle", drill=self._name
         )
         ending = self._finished.summary if self._finished else self._message
         state.message = self._message if run else self._obstacle() or ending
@@ -260,6 +264,7 @@ class DrillNode(TableNode):
         if run and self._started_s != NOT_YET:
             state.phase, state.shots, state.count = run.phase, run.shots, run.count
             state.paused = run.paused
+            state.message = state.message or ("" if self._coverage.is_scored else UNSCORED)
             if target := run.drill and run.drill.target:
                 centre = convert.point((*target.place_m(1, self._settings.left_handed), 0))
                 state.target = [Target(centre=centre, radius_m=float(target.radius_m))]

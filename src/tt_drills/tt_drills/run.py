@@ -18,6 +18,7 @@ from tt_launcher_driver.launcher import Throw
 APPEARS_WITHIN_S = 2.2  # of the launcher's reply
 CALLED_WITHIN_S = 5.0
 FAILURES_IN_A_ROW = 3
+BREAKS_IN_A_ROW = 8  # of the pictures, each with a ball in play
 FEWEST_AIMING_BALLS, MOST_AIMING_BALLS = 10, 20
 AIMED_M = 0.08
 AIMING_FEEDS = (
@@ -70,7 +71,7 @@ class DrillRun:
         self._balls: list[Ball] = []  # whose fate is open
         self._again: list[int] = []
         self._asked_s = -math.inf
-        self._failures = self._aiming_balls = 0
+        self._failures = self._breaks = self._aiming_balls = 0
         self.misses_m: list[float] = []  # how far each feed landed from its target
         self.last_target_m = (0.0, 0.0)
         self.paused = False
@@ -135,14 +136,22 @@ class DrillRun:
             elif ball.flight and not ball.landed and now_s > ball.left_s + APPEARS_WITHIN_S + 1:
                 self._failed(ball, "net" if ball.flight.ends_at_net else "astray")
 
+    def interrupt(self) -> None:
+        """Some play went unseen. That is no fault of the launcher's, so its balls are simply fed again."""
+        lost = [ball for ball in self._balls if ball.left_s < math.inf]
+        for ball in lost:
+            self._take_back(ball)
+        self._breaks += bool(lost)
+        if self._breaks >= BREAKS_IN_A_ROW and not self.ending:
+            self.ending = False, "the pictures keep breaking off: check the camera, or lower its size or rate"
+
     def threw(self, result: Throw, now_s: float) -> None:
         for ball in [ball for ball in self._balls if ball.left_s == math.inf]:
             ball.left_s = now_s
             if result == "empty" and ball.flight is None:
                 self._failed(ball, "empty")
             elif result == "refused":
-                self._forget(ball)
-                self._aiming_balls -= ball.feed is None
+                self._take_back(ball)
 
     def saw(self, flight: Flight) -> None:
         if (
@@ -165,6 +174,7 @@ class DrillRun:
         if ball.landed or ball.feed is None:
             self._failures = 0
         if ball.feed is None:
+            self._breaks = 0
             self._balls.remove(ball)
 
     def called(self, shot: Shot) -> None:
@@ -177,7 +187,7 @@ class DrillRun:
         )
         if ball and ball.feed is not None and shot.id not in self._calls:
             self._balls.remove(ball)
-            self._failures = 0
+            self._failures = self._breaks = 0
             success = self._is_on_target(shot) if self.drill.target else shot.outcome == "valid"
             self._coach.note(ball.feed, success)
         self._calls[shot.id] = shot
@@ -230,6 +240,10 @@ class DrillRun:
     def _forget(self, ball: Ball) -> None:
         self._balls.remove(ball)
         self._again += [] if ball.feed is None else [ball.feed]
+
+    def _take_back(self, ball: Ball) -> None:
+        self._forget(ball)
+        self._aiming_balls -= ball.feed is None
 
     def _failed(self, ball: Ball, cause: str) -> None:
         self._forget(ball)

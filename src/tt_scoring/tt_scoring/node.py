@@ -22,6 +22,7 @@ from tt_sessions.record import PLAYERS, Call, Verdict
 from tt_sessions.rules import Rules
 from tt_sessions.session import SESSION_FILE, Session
 
+HEARTBEAT_S = 1.0  # of frames. The drill holds its feeds while the score's stamp stands still.
 # The `correct` service's words for a call.
 VERDICTS: dict[str, Verdict] = {
     Correct.Request.PLAYER_0: PLAYERS[0],
@@ -52,7 +53,7 @@ class ScoringNode(TableNode):
         self._keeper, self._folder = Keeper(self._session), Folder(out)
         self._saved_s = self._session.duration_s + 1e-3 if restarted else -1.0
         self._published: dict[int, tuple[int, Shot]] = {}  # by id: the index and the shot
-        self._newest_s = -1.0
+        self._newest_s, self._scored_s = -1.0, 0.0
         self._shots = self.create_publisher(msg.Shot, "shots", qos.JOURNAL)
         self._score = self.create_publisher(msg.Score, "score", qos.LATCHED)
         self.create_subscription(msg.Table, "table", self._on_table, qos.LATCHED)
@@ -123,6 +124,8 @@ class ScoringNode(TableNode):
         else:
             self._folder.add_flights(progress.flights)
             self._announce_any(self._keeper.update(progress))
+        if self._session.duration_s - self._scored_s >= HEARTBEAT_S:
+            self._publish_score()
         self.done |= message.last and self._settings.exit_when_over
 
     def _on_correct(self, request: Any, response: Correct.Response) -> Correct.Response:
@@ -162,15 +165,19 @@ class ScoringNode(TableNode):
         for call in calls:
             print(wording.call_line(call), flush=True)
         self._publish_shots()
-        score = score_message(session)
-        score.header = convert.header(self._origin_s + session.duration_s, self.frames.table)
-        score.watching = self._watching
-        self._score.publish(score)
+        score = self._publish_score()
         # Not only the game in play: the shot after a game's last may be called together with it.
         over = score.over or any(game.over for game in session.games)
         self.done |= over and self._settings.exit_when_over and not self._settings.endless
         if calls and not self.done and (session.match or len(score.round_outcomes) == score.feeds_per_round):
             print(wording.score_line(session), flush=True)
+
+    def _publish_score(self) -> msg.Score:
+        score, self._scored_s = score_message(self._session), self._session.duration_s
+        score.header = convert.header(self._origin_s + self._scored_s, self.frames.table)
+        score.watching = self._watching
+        self._score.publish(score)
+        return score
 
     def _publish_shots(self) -> None:
         """Those that are new, changed or removed; after a restart, all."""

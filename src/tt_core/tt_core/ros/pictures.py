@@ -9,6 +9,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
+from tt_core.backlog import Backlog
 from tt_core.calibration import Lens
 from tt_core.frame import Pixels
 from tt_core.images import LARGEST_SIDE_PX, no_wider_than, to_jpeg
@@ -19,8 +20,7 @@ from tt_core.settings import SourceSettings
 from tt_core.stamps import seconds
 from tt_msgs.msg import DetectionArray, Score
 
-IN_FLIGHT = 3
-PATIENCE_S = 3.0
+DETECTOR_BACKLOG, RECORDER_BACKLOG = 3, 20  # frames; each is less than that node's queue holds
 
 
 def image_message(picture: Pixels, header: Header) -> Image:
@@ -70,7 +70,7 @@ class PictureSubscription:
 
 
 class SourceNode(TableNode):
-    """A node that publishes pictures. A recording or a simulation can wait for the detector."""
+    """A node that publishes pictures. A recording or a simulation can wait for its readers."""
 
     def start_source(self, settings: SourceSettings) -> None:
         self._compressed, self._listeners = settings.compressed, set(settings.wait_for.split())
@@ -78,8 +78,7 @@ class SourceNode(TableNode):
         self._images = self.create_publisher(kind, topic, qos.PICTURES)
         self._info = self.create_publisher(CameraInfo, "camera_info", qos.PICTURES)
         self._ended = self.create_publisher(Header, "source_ended", qos.LATCHED)
-        self._unanswered: list[float] = []
-        self._answered_s = time.monotonic()
+        self._backlogs = {"detector": Backlog(DETECTOR_BACKLOG)}
         self._due_s: float | None = None
         self._last_s = 0.0
         self._was_answered = False
@@ -88,11 +87,15 @@ class SourceNode(TableNode):
     def follow_detector(self) -> None:
         self.create_subscription(DetectionArray, "detections", self._on_answer, qos.EVENTS)
         self.create_subscription(Score, "score", self._on_score, qos.LATCHED)
+        if "recorder" in self._listeners:
+            backlog = self._backlogs["recorder"] = Backlog(RECORDER_BACKLOG)
+            self.create_subscription(
+                Header, "recorded_frame", lambda header: backlog.answer(seconds(header.stamp)), qos.LATCHED
+            )
 
     def _on_answer(self, message: DetectionArray) -> None:
-        self._answered_s, self._was_answered = time.monotonic(), True
-        answered_s = seconds(message.header.stamp) + 1e-5
-        self._unanswered = [time_s for time_s in self._unanswered if time_s > answered_s]
+        self._was_answered = True
+        self._backlogs["detector"].answer(seconds(message.header.stamp))
 
     def _on_score(self, message: Score) -> None:
         self.is_scored |= message.watching
@@ -112,36 +115,30 @@ class SourceNode(TableNode):
         heard |= {one.node_name for one in subscribers}
         return self._listeners <= heard and self._images.get_subscription_count() >= len(subscribers)
 
-    def has_room(self, most: int = IN_FLIGHT) -> bool:
-        """Whether the detector has answered enough of the frames sent, or has gone away and come back."""
-        if (
-            len(self._unanswered) >= most
-            and time.monotonic() - self._answered_s > PATIENCE_S
-            and self.is_heard()
-        ):
-            self._unanswered.clear()
-        return len(self._unanswered) < most
+    def _waiting(self) -> list[Backlog]:
+        """Those that hold frames. No wait is endless: a reader may have died and been restarted."""
+        for backlog in self._backlogs.values():
+            if backlog.is_stuck and self.is_heard():
+                backlog.give_up_on_oldest()
+        return [backlog for backlog in self._backlogs.values() if backlog]
 
-    def may_send(
-        self, executor: SingleThreadedExecutor, time_s: float, rate: float, lossless: bool = True
-    ) -> bool:
+    def may_send(self, executor: SingleThreadedExecutor, time_s: float, rate: float) -> bool:
         """Spin a little. True when the frame of `time_s` is due at this playback rate and has room."""
         if self._due_s is None:
             executor.spin_once(timeout_sec=0.1)
             if not self.is_heard():
                 return False
-            self._due_s = self._answered_s = time.monotonic()
+            self._due_s = time.monotonic()
             self._last_s = time_s
         due_s = self._due_s + (min(time_s - self._last_s, 1.0) / rate if rate else 0.0)
-        blocked = lossless and not self.has_room()
+        blocked = any(backlog.is_full for backlog in self._waiting())
         if blocked or due_s > time.monotonic():
             executor.spin_once(timeout_sec=0.05 if blocked else max(due_s - time.monotonic(), 0.0))
             return False
         # Time lost to waiting is not made up for.
         self._due_s, self._last_s = max(due_s, time.monotonic() - 0.05), time_s
-        if not self._unanswered:
-            self._answered_s = time.monotonic()
-        self._unanswered += [time_s] if lossless else []
+        for backlog in self._backlogs.values():
+            backlog.add(time_s)
         return True
 
     def send(self, picture: Pixels, time_s: float, lens: Lens | None = None) -> None:
@@ -156,6 +153,6 @@ class SourceNode(TableNode):
     def announce_end(self, executor: SingleThreadedExecutor) -> bool:
         """Spin a little. True once every frame is answered and the end has been announced."""
         executor.spin_once(timeout_sec=0.05)
-        if answered := self.has_room(1):
+        if answered := not self._waiting():
             self._ended.publish(convert.header(self._last_s, self.frames.optical))
         return answered
