@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>tt_analysis</exec_depend>
+  <exec_depend>tt_app</exec_depend>
   <exec_depend>tt_bringup</exec_depend>
   <exec_depend>tt_camera</exec_depend>
   <exec_depend>tt_core</exec_depend>

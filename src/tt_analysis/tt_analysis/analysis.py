@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import chain, dropwhile
 from pathlib import Path
 
 from tt_analysis import inputs, pipeline, slow_motion
-from tt_analysis.ahead import ahead
+from tt_analysis.annotated import add_video, lacking_video
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
 from tt_camera.container import check_file
@@ -18,13 +19,12 @@ from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
-from tt_core.frame import Frame
 from tt_detector.detector import Model
 from tt_sessions.folder import (
     DETECTIONS_FILE,
+    NO_TABLE_FILE,
     REPORT_FILE,
     TIMELINE_FILE,
-    VIDEO_FILE,
     Folder,
     check_free,
     claimed,
@@ -32,12 +32,10 @@ from tt_sessions.folder import (
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
 from tt_sessions.timeline import Event, read_timeline
-from tt_viz.annotate import annotate
 from tt_viz.report import write_report
 
 # Told a stage's name, the seconds of input it has done, and how many there are (0 if unknown).
 OnProgress = Callable[[str, float, float], None]
-NO_TABLE_FILE = "no-table.png"
 PROBE_DETECTIONS, PROBE_FRAMES = 1500, 6000
 
 
@@ -174,10 +172,11 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
     )
 
 
-def _reported(frames: inputs.Source, on_progress: OnProgress) -> Iterator[Frame]:
-    for frame in frames:
-        on_progress("Writing video", frame.time_s, frames.duration_s)
-        yield frame
+def _add_video(
+    files: tuple[Path, ...], session: Session, out: Path, job: Job, on_progress: OnProgress
+) -> None:
+    source = inputs.open_frames(files, job.parameters.replay.topic)
+    add_video(source, session, out, job.cut, partial(on_progress, "Writing video"))
 
 
 def _write_events(analysis: Analysis, out: Path, on_progress: OnProgress) -> None:
@@ -196,10 +195,13 @@ def analyze_into(
     recording: inputs.Recording, out: Path, job: Job, on_progress: OnProgress = lambda *_: None
 ) -> Session:
     """The session is `unfinished` from its first file to its last, so that a rerun may replace it."""
-    path = inputs.files_of(recording)[0]
-    check_free(out, path.name)
+    path = (files := tuple(inputs.files_of(recording)))[0]
     if job.video and inputs.is_detections(path):
         raise InputError("a detections file has no pictures to annotate: leave out --video")
+    if job.video and (analysed := lacking_video(files, out, job.parameters.table, job.rules)):
+        _add_video(files, analysed, out, job, on_progress)
+        return analysed
+    check_free(out, path.name)
     with frame_saved_if_no_table(out / NO_TABLE_FILE):
         analysis = start(recording, job)
     session = analysis.session
@@ -210,8 +212,6 @@ def analyze_into(
         session.unfinished = False
         write_report(session, out / REPORT_FILE)
         if job.video:
-            frames = inputs.open_frames(recording, job.parameters.replay.topic)
-            decoded = ahead(_reported(frames, on_progress), 4)
-            annotate(decoded, session, out, out / VIDEO_FILE, job.cut)
+            _add_video(files, session, out, job, on_progress)
         session.save(out)
     return session

@@ -1,1 +1,1 @@
-"""The scoreboard page and its server."""
+"""The web app: library, review and the live scoreboard."""

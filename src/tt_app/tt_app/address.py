@@ -7,10 +7,14 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
+import ifaddr
+
 from tt_core.errors import InputError
 from tt_core.files import write_whole
 
 PORTS_TRIED = 20
+PRIVATE_NETWORKS = [ipaddress.ip_network(net) for net in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
+REAL_INTERFACES = ("wl", "en", "eth")  # as against those of containers and tunnels
 
 
 def is_loopback(host: str | None) -> bool:
@@ -18,6 +22,17 @@ def is_loopback(host: str | None) -> bool:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:
         return False
+
+
+def own_addresses() -> dict[str, str]:
+    """This computer's on private networks, each with its interface's name. The likeliest comes first."""
+    found = {
+        one.ip: adapter.nice_name
+        for adapter in ifaddr.get_adapters()
+        for one in adapter.ips
+        if isinstance(one.ip, str) and any(ipaddress.ip_address(one.ip) in net for net in PRIVATE_NETWORKS)
+    }
+    return dict(sorted(found.items(), key=lambda item: not item[1].startswith(REAL_INTERFACES)))
 
 
 @dataclass(frozen=True)
@@ -34,7 +49,8 @@ class Address:
             port = int(before)
         listener = _listen(host, port)
         everywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
-        address = cls(socket.gethostname() if everywhere else host, listener, token)
+        name = next(iter(own_addresses()), socket.gethostname()) if everywhere else host
+        address = cls(name, listener, token)
         if memory:
             write_whole(memory, f"{address.port} {token}")
         return address

@@ -1,10 +1,7 @@
 """The scoreboard node: gathers what the page shows and passes on what is pressed there."""
 
 import json
-import os
 import queue
-import sys
-import webbrowser
 from collections import deque
 from functools import partial
 from pathlib import Path
@@ -16,6 +13,7 @@ from sensor_msgs.msg import CompressedImage
 
 from tt_app.address import Address
 from tt_app.commands import Commands
+from tt_app.pages import open_in_browser
 from tt_app.server import PageServer
 from tt_app.settings import ScoreboardSettings
 from tt_app.viewer import Reply
@@ -90,10 +88,8 @@ class ScoreboardNode(TableNode):
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, qos.EVENTS)
         self.every(0.25, self._tick)
         print(f"Scoreboard: {address.url}", flush=True)
-        # With no screen, Python would start a text browser in this terminal.
-        screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
-        if settings.open_browser and screen and not restarted:
-            webbrowser.open(address.url)
+        if settings.open_browser and not restarted:
+            open_in_browser(address.url)
 
     def _on_command(self, content: Any, reply: Reply) -> None:
         self._pressed.put((content, reply))

@@ -1,4 +1,4 @@
-"""The scoreboard node's parameters."""
+"""The parameters of the scoreboard and replays nodes."""
 
 from pydantic import Field
 
@@ -23,3 +23,10 @@ class ScoreboardSettings(Settings):
         description="Keeps the port and the token for a restart. The graph picks a private, temporary one.",
     )
     out: str = Field(default="", description="The session's folder, for the report.")
+
+
+class ReplaysSettings(Settings):
+    out: str = Field(default="", description="The session's folder.")
+    budget_mb: int = Field(
+        default=500, ge=1, description="The most that a session's replays take; then the oldest are deleted."
+    )

@@ -13,6 +13,12 @@ OnCommand = Callable[[Any, Reply], None]
 PICTURE_RECEIVED = "picture"
 
 
+async def page_socket(request: web.Request) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse(heartbeat=5, max_msg_size=4096, compress=False)
+    await socket.prepare(request)
+    return socket
+
+
 class Viewer:
     def __init__(self, socket: web.WebSocketResponse, latest: dict[str, str | bytes]) -> None:
         self._socket, self._latest = socket, latest

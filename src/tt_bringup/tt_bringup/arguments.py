@@ -60,6 +60,10 @@ class Arguments(Settings):
     headless: bool = Field(
         default=False, description="Open no browser, and exit when the game or the recording ends."
     )
+    browser: bool = Field(default=True, description="Open the page in a browser, unless headless.")
+    replays_mb: int | None = Field(
+        default=None, description="Keep a few seconds of video of each call, in at most this many megabytes."
+    )
     namespace: str = Field(
         default="",
         pattern=r"^(/?[A-Za-z_]\w*)*/?$",

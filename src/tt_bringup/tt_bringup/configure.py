@@ -67,6 +67,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     nodes = [SOURCE_NODES[kind]] if kind in SOURCE_NODES else []
     nodes += ["table", "detector", "tracker", "scoring"] + ["launcher", "drill"] * (driver != "none")
     nodes += ["recorder"] * arguments.record + ["markers"] * bool(arguments.viewers or arguments.record)
+    nodes += ["replays"] * bool(arguments.replays_mb)
     nodes += [VIEWER_NODES[viewer] for viewer in dict.fromkeys(arguments.viewers)]
 
     # A simulated launcher is never the user's real one, whatever the port says.
@@ -109,9 +110,10 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
             "seed": given.drill.seed or (given.sim.seed if simulated else 0),
         },
         recorder={"out": str(out)},
+        replays={"out": str(out), "budget_mb": arguments.replays_mb or None},
         scoreboard={
             "out": str(out),
-            "open_browser": not arguments.headless,
+            "open_browser": arguments.browser and not arguments.headless,
             "launcher": driver != "none",
             "address_file": str(scratch / "page"),
         },

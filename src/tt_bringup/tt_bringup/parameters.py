@@ -3,7 +3,7 @@
 import yaml
 
 from tt_analysis.parameters import PipelineParameters
-from tt_app.settings import ScoreboardSettings
+from tt_app.settings import ReplaysSettings, ScoreboardSettings
 from tt_bags.settings import RecorderSettings
 from tt_camera.settings import CameraSettings
 from tt_drills.settings import DrillSettings
@@ -19,6 +19,7 @@ class Parameters(PipelineParameters):
     drill: DrillSettings = DrillSettings()
     recorder: RecorderSettings = RecorderSettings()
     scoreboard: ScoreboardSettings = ScoreboardSettings()
+    replays: ReplaysSettings = ReplaysSettings()
     foxglove: FoxgloveSettings = FoxgloveSettings()
 
     def to_ros_yaml(self) -> str:

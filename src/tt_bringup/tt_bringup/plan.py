@@ -40,6 +40,7 @@ NODES = {
     "recorder": "tt_bags.recorder_node",
     "markers": "tt_viz.markers_node",
     "scoreboard": "tt_app.scoreboard_node",
+    "replays": "tt_app.replays_node",
     "foxglove": "tt_viz.foxglove_node",
 }
 SOURCES = ("sim", "camera", "replay")

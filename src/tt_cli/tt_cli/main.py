@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tt_cli import __version__
-from tt_cli.commands import graph, launcher, measures, recordings, training
+from tt_cli.commands import graph, launcher, measures, recordings, training, web
 from tt_cli.terminal import complain
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 
@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 launcher_app = typer.Typer(help="Work a launcher directly.", **PLAIN)
 for command in (
+    web.app,
     graph.demo,
     graph.run,
     recordings.analyze,

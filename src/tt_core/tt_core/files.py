@@ -1,5 +1,7 @@
 """Reading users' YAML files into models, and writing files so that a crash cannot tear them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,11 +37,20 @@ def read_model(path: Path, model: type[Model], what: str) -> Model:
         raise InputError(f"{what} {path}, line {line}: {explain(error)}") from None
 
 
+@contextmanager
+def appearing_whole(path: Path) -> Iterator[Path]:
+    """Gives the path to write to. Readers see the old file or the new one, never a part."""
+    part = path.with_name(f".part-{path.name}")
+    try:
+        yield part
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
+
+
 def write_whole(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never a part."""
-    part = path.with_name(f".{path.name}.part")
-    part.write_text(text, encoding="utf-8", newline="")
-    part.replace(path)
+    with appearing_whole(path) as part:
+        part.write_text(text, encoding="utf-8", newline="")
 
 
 def write_model(path: Path, model: BaseModel) -> None:

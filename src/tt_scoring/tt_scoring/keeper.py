@@ -30,7 +30,7 @@ class Keeper:
         if table.launcher_side != side:
             self._referee = self._new_referee()
 
-    def set_phase(self, time_s: float, phase: Phase, count: int = 0) -> None:
+    def set_phase(self, time_s: float, phase: Phase, count: int = 0, drill: str = "") -> None:
         """A drill that starts begins a game of `count` shots, or with no count one of the usual length."""
         record, rules = self.session.record, self.session.rules
         last = record.phases[-1] if record.phases else PhaseChange(0.0, "idle")
@@ -38,7 +38,7 @@ class Keeper:
             return
         time_s = max(time_s, last.time_s)  # a restarted drill has no stamp until it sees a frame
         if last.phase == "idle" and rules.mode == "drill":
-            record = record.with_entry(Start(time_s, count or rules.game_shots))
+            record = record.with_entry(Start(time_s, count or rules.game_shots, drill))
         self.session.record = replace(record, phases=(*record.phases, PhaseChange(time_s, phase, count)))
 
     def update(self, progress: TrackerUpdate) -> list[Call]:

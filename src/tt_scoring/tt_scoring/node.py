@@ -105,7 +105,10 @@ class ScoringNode(TableNode):
             self._early_state = message
             return
         record = self._session.record
-        self._keeper.set_phase(seconds(message.header.stamp) - self._origin_s, message.phase, message.count)
+        title = dict(zip(message.drills, message.titles, strict=False)).get(message.drill, message.drill)
+        self._keeper.set_phase(
+            seconds(message.header.stamp) - self._origin_s, message.phase, message.count, title
+        )
         if self._session.record is not record:
             self._folder.add(self._session.record.phases[-1])
             self._announce([])
@@ -143,6 +146,8 @@ class ScoringNode(TableNode):
             corrections.new_game(session)
         elif word == request.UNDO:
             corrections.undo_point(session)
+        elif word in (request.SERVER_0, request.SERVER_1):
+            corrections.set_server(session, int(word == request.SERVER_1))
         elif word not in VERDICTS:
             raise InputError(f"{word!r} is not a correction")
         elif request.id:

@@ -25,6 +25,8 @@ def _fill_match(score: msg.Score, session: Session) -> int | None:
     score.games = list(match.score.games_won)
     score.server, score.server_known = match.score.server, match.first_server is not None
     score.ends, score.swapped = list(match.ends), match.ends[0] != match.home
+    score.change_ends = match.must_change_ends
+    score.finished_games = [msg.GameScore(points=list(points)) for points in match.score.games]
     score.over = match.score.winner is not None
     score.call_ids = [rally.point.id for rally in match.rallies]
     score.call_unsure = [rally.point.unsure for rally in match.rallies]
@@ -40,6 +42,8 @@ def _fill_game(score: msg.Score, session: Session) -> int | None:
     score.game = len(session.games)
     score.points = [game.score.player, game.score.machine]
     score.games = [winners.count(0), winners.count(1)]
+    ended = [one.score for one in session.games if one.over or one is not game]
+    score.finished_games = [msg.GameScore(points=[one.player, one.machine]) for one in ended]
     score.game_shots, score.game_length = len(game.shots), game.length or 0
     score.feeds_per_round = game.feeds_per_round
     score.round, score.rounds = max(len(game.rounds), 1), math.ceil(score.game_length / game.feeds_per_round)

@@ -14,8 +14,10 @@ from tt_core.calibration import Calibration
 from tt_core.calls import PhaseChange
 from tt_core.errors import InputError
 from tt_core.events import Detections
+from tt_core.table import Floats
 
 COLUMNS = ("frame", "time_s", "clicks_s", "to_frame", "hidden", "change")
+VIEW_COLUMN = COLUMNS.index("to_frame")
 Event = Detections | Calibration | PhaseChange
 CHANGE: TypeAdapter[Calibration | PhaseChange] = TypeAdapter(Calibration | PhaseChange)
 
@@ -49,3 +51,26 @@ def read_timeline(path: Path) -> Iterator[Event]:
             raise InputError(
                 f"{path} is damaged at line {rows.line_num}: move it away to analyse the detections alone"
             ) from None
+
+
+def read_views(path: Path) -> dict[int, Floats]:
+    """By frame, the `to_frame` of those that have one. Far quicker than reading everything."""
+    if not path.exists():
+        return {}
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            rows = [row for row in csv.reader(file) if len(row) == len(COLUMNS) and row[VIEW_COLUMN]][1:]
+            return {int(row[0]): np.array(row[VIEW_COLUMN].split(), float).reshape(3, 3) for row in rows}
+        except (ValueError, csv.Error):
+            raise InputError(f"{path} is damaged") from None
+
+
+def first_sight(path: Path) -> tuple[Calibration, Detections] | None:
+    """The first table, and the first frame in which it was seen."""
+    table = None
+    for event in read_timeline(path) if path.exists() else ():
+        if isinstance(event, Calibration):
+            table = event
+        elif isinstance(event, Detections):
+            return (table, event) if table else None
+    return None

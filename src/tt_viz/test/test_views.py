@@ -12,9 +12,11 @@ from tt_core.errors import InputError
 from tt_sessions.record import Record, Start
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
+from tt_sessions.summary import summary_of
 from tt_viz import overlay
 from tt_viz.board import boards, live_board
 from tt_viz.palette import bgr
+from tt_viz.progress import series_of
 from tt_viz.report import report_on, session_report
 
 TABLE = Calibration(size=(1280, 720), corners=((240, 240), (1040, 240), (1160, 520), (120, 520)))
@@ -95,3 +97,25 @@ def test_a_damaged_session_is_named_and_the_others_are_shown(library):
     assert "c/session.json" in page.read_text()
     with pytest.raises(InputError, match="not a session file"):
         report_on([library / "c"], None)
+
+
+def test_progress_is_by_date_for_one_player_however_the_name_was_typed():
+    summaries = []
+    for name, started, session in [
+        ("Ana ", "03-11", drill()),
+        ("ana", "03-01", drill()),
+        ("Ana", "03-02", match()),
+    ]:
+        session.rules, session.started = (
+            session.rules.model_copy(update={"player": name}),
+            f"2027-{started}T12:00",
+        )
+        summaries.append(summary_of(session))
+    matches, drills, opponent = series_of(summaries)
+    assert [(one.player, one.play) for one in (matches, drills, opponent)] == [
+        ("Ana", "Matches"),
+        ("Ana", "Unnamed drill"),
+        ("Bo", "Matches"),
+    ]
+    assert [along for along, _ in drills.points("share")] == pytest.approx([0.5 / 11, 10.5 / 11])
+    assert (drills.ticks[0], drills.ticks[-1]) == ((0.5 / 11, "1 Mar 2027"), (10.5 / 11, "11 Mar 2027"))

@@ -1,5 +1,6 @@
 """What the overlay and the 3D scene say of the game in play, live or from a session."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -92,3 +93,8 @@ def boards(session: Session) -> Iterator[Board]:
             places = [stroke.landing_m for stroke in rally.point.strokes if stroke.landing_m]
             landings = [*landings, *(Landing(*place, "ball", False) for place in places)][-MOST_LANDINGS:]
             yield Board(_match_text(*after, rules), rally.point.unsure, {}, landings)
+
+
+def last_board(session: Session) -> Board:
+    """The one after the last call."""
+    return deque(boards(session), maxlen=1)[0]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from statistics import median
 
 import numpy as np
 
@@ -27,6 +26,12 @@ def _cell(place: Place) -> tuple[int, int]:
     return depth, min(max(int((place[1] / HALF_WIDTH_M + 1) * 1.5), 0), 2)
 
 
+def zone_name(place: Place) -> str:
+    """As the player who hit the ball there sees it."""
+    depth, across = _cell(place if place[0] > 0 else (place[0], -place[1]))
+    return f"{('short', 'deep')[depth]} {('right', 'middle', 'left')[across]}"
+
+
 def zones(half: int, hits: list[Place], tries: list[Place] | None = None) -> list[Zone]:
     """Each zone's share of all `hits`, or, given `tries`, of the tries in that zone."""
     hit, tried = Counter(map(_cell, hits)), Counter(map(_cell, tries or []))
@@ -48,10 +53,6 @@ def histogram(values: list[float], step: float) -> list[tuple[float, int]]:
         step *= 2
     bins = Counter(int(value // step) for value in values)
     return [(index * step, bins[index]) for index in range(min(bins), max(bins) + 1)]
-
-
-def middle(values: list[float]) -> float | None:
-    return median(values) if values else None
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from tt_core.calibration import Calibration
 from tt_core.frame import Pixels
 from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 from tt_sessions.wording import OUTCOME_WORDS
-from tt_viz.board import UNSURE_WORDS, Board
+from tt_viz.board import UNSURE_WORDS, Board, Landing
 from tt_viz.palette import bgr
 
 TRAIL_S = 0.45
 TRAIL = (60, 230, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
+NET_M = np.array([[0, -1, 0], [0, -1, 1], [0, 1, 1], [0, 1, 0]]) * [0, NET_HALF_WIDTH_M, NET_HEIGHT_M]
 
 
 def _shade(picture: Pixels, left: float, top: float, right: float, bottom: float) -> None:
@@ -43,8 +44,7 @@ def draw_table(picture: Pixels, table: Calibration) -> None:
     unit = picture.shape[1] / 1280
     steps = np.linspace(0, 1, 12)[:, None, None]
     outline = (CORNERS_M + steps * (np.roll(CORNERS_M, -1, 0) - CORNERS_M)).transpose(1, 0, 2).reshape(-1, 3)
-    net = np.array([[0, -1, 0], [0, -1, 1], [0, 1, 1], [0, 1, 0]]) * [0, NET_HALF_WIDTH_M, NET_HEIGHT_M]
-    for shape in (outline, net):
+    for shape in (outline, NET_M):
         _line(picture, table.to_picture(shape), bgr("valid"), max(round(1.5 * unit), 1), closed=True)
     u, v = table.to_picture(np.array([HALF_LENGTH_M - 0.35, 0.0, 0.0]))
     _text(picture, "launcher", u - 40 * unit, v, 0.6 * unit, TRAIL)
@@ -76,10 +76,21 @@ def draw_board(picture: Pixels, board: Board, table: Calibration) -> None:
     for row, (outcome, count) in enumerate(board.counts.items()):
         _text(picture, OUTCOME_WORDS[outcome], 12 * unit, (28 + 27 * row) * unit, 0.6 * unit, bgr(outcome))
         _text(picture, str(count), 115 * unit, (28 + 27 * row) * unit, 0.6 * unit, bgr("ball"))
-
     # The map is turned so that the launcher is on the side where the picture has it.
-    scale = 80 * unit * (-1 if table.launcher_side in ("left", "near") else 1)
-    centre = np.array([width - 125 * unit, height - 76 * unit])
+    turned = table.launcher_side in ("left", "near")
+    _draw_map(picture, board.landings, (width - 125 * unit, height - 76 * unit), unit, turned)
+
+
+def map_picture(landings: list[Landing], size: tuple[int, int]) -> Pixels:
+    picture = np.zeros((size[1], size[0], 3), np.uint8)
+    _draw_map(picture, landings, (size[0] / 2, size[1] / 2), size[0] / 280, turned=False)
+    return picture
+
+
+def _draw_map(
+    picture: Pixels, landings: list[Landing], centre: tuple[float, float], unit: float, turned: bool
+) -> None:
+    scale = 80 * unit * (-1 if turned else 1)
 
     def at(x_m: float, y_m: float) -> list[int]:
         return [round(centre[0] + x_m * scale), round(centre[1] - y_m * scale)]
@@ -88,6 +99,6 @@ def draw_board(picture: Pixels, board: Board, table: Calibration) -> None:
     cv2.rectangle(picture, *corners, bgr("table"), -1)
     cv2.rectangle(picture, *corners, bgr("ball"), 1)
     cv2.line(picture, at(0, -0.85), at(0, 0.85), bgr("ball"), 2)
-    for age, (x_m, y_m, colour, unsure) in enumerate(reversed(board.landings)):
+    for age, (x_m, y_m, colour, unsure) in enumerate(reversed(landings)):
         rim = max(round(unit), 1) if unsure else cv2.FILLED
         cv2.circle(picture, at(x_m, y_m), round((4 if age else 6) * unit), bgr(colour), rim, cv2.LINE_AA)

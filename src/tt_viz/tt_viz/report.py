@@ -11,8 +11,10 @@ from tt_sessions import wording
 from tt_sessions.folder import FILES, REPORT_FILE
 from tt_sessions.games import counts
 from tt_sessions.session import SESSION_FILE, Session
+from tt_sessions.summary import Summary, middle, summary_of
 from tt_viz import figures
 from tt_viz.palette import COLOURS
+from tt_viz.progress import series_of
 
 GENERATOR = '<meta name="generator" content="tt report">'  # marks a page that may be replaced
 
@@ -27,7 +29,7 @@ def _templates() -> Environment:
     templates = Environment(
         loader=folder, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.globals.update(figures=figures, wording=wording, colours=COLOURS, counts=counts)
+    templates.globals.update(figures=figures, wording=wording, colours=COLOURS, counts=counts, middle=middle)
     templates.filters["shown"] = _shown
     return templates
 
@@ -40,11 +42,11 @@ def write_report(session: Session, path: Path) -> None:
     write_whole(path, session_report(session))
 
 
-def write_progress(sessions: list[tuple[str, Session]], left_out: list[InputError], path: Path) -> None:
+def progress_report(sessions: list[tuple[str, Summary]], left_out: list[InputError]) -> str:
     """`sessions` by name; they are shown in the order they were played."""
-    ordered = sorted(sessions, key=lambda item: (item[1].started or "", item[0]))
-    rows = [(name, session, figures.DrillFigures(session.shots)) for name, session in ordered]
-    write_whole(path, _templates().get_template("progress.html").render(rows=rows, left_out=left_out))
+    rows = sorted(sessions, key=lambda item: (item[1].started or "", item[0]))
+    series = series_of([summary for _, summary in rows])
+    return _templates().get_template("progress.html").render(rows=rows, series=series, left_out=left_out)
 
 
 def _session_files(paths: list[Path]) -> list[Path]:
@@ -86,5 +88,5 @@ def report_on(paths: list[Path], out: Path | None) -> tuple[Path, list[InputErro
     if own_report:
         write_report(sessions[0][1], out)
     else:
-        write_progress(sessions, left_out, out)
+        write_whole(out, progress_report([(name, summary_of(one)) for name, one in sessions], left_out))
     return out, left_out

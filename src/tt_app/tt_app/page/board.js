@@ -1,7 +1,7 @@
 // Shows the state that the scoreboard node sends, and sends back what is pressed.
-import { editCorners } from "./corners.js";
+import { CornerEditor } from "./corners.js";
 import { correctCall, unsureCount } from "./correct.js";
-import { $, closeDialogs, element, openDialog, setText } from "./dom.js";
+import { $, closeDialogs, element, openDialog, setOptions, setText } from "./dom.js";
 import { Link } from "./link.js";
 import { seats, showMap, showScore } from "./score.js";
 import { soundButton } from "./sound.js";
@@ -28,6 +28,7 @@ const link = new Link({
   onTick: showHealth,
 });
 const stop = new EmergencyStop(link);
+const editor = new CornerEditor($("corners"));
 
 function complain(text) {
   complaint = { text, at: Date.now() };
@@ -39,13 +40,14 @@ async function send(command, fields) {
 }
 
 function showHealth() {
-  const dead = !link.live && performance.now() > FIRST_CONTACT_MS;
+  const dead = !link.live && !link.changingOver && performance.now() > FIRST_CONTACT_MS;
   const recent = Date.now() - complaint.at < COMPLAINT_MS ? complaint.text : "";
   const problems = dead ? [NOT_CONNECTED] : [...state.problems, recent].filter(Boolean);
   if ($("problems").textContent !== problems.join("")) {
     $("problems").replaceChildren(...problems.map((problem) => element("div", problem)));
   }
   document.body.classList.toggle("dead", dead);
+  document.body.classList.toggle("unscored", !state.score);
   $("controls").disabled = !link.live;
   stop.show(state);
 }
@@ -67,8 +69,11 @@ function showControls({ drill, launcher, score }) {
   $("new-game").hidden = !score || state.has_launcher;
   setText("new-game", match ? "New match" : "New game");
   $("drill-controls").hidden = !drill;
-  if (!drill) return;
-  if (!$("drills").length) $("drills").append(...drill.drills.map((name, i) => new Option(drill.titles[i], name)));
+  if (!drill) {
+    setOptions($("drills"), []); // the app's next session may have others
+    return setText("status", "");
+  }
+  if (!$("drills").length) setOptions($("drills"), drill.drills.map((name, i) => [name, drill.titles[i]]));
   const idle = drill.phase === "idle";
   if (!idle) $("drills").value = drill.drill;
   $("drills").disabled = !idle;
@@ -78,9 +83,23 @@ function showControls({ drill, launcher, score }) {
   setText("status", drillStatus(drill));
 }
 
-function listenForKeys(frame) {
+export function listenForKeys(frame) {
   stop.listenTo(frame);
   frame.addEventListener("keydown", ({ key }) => key === "Escape" && closeDialogs());
+}
+
+/** In a tab of its own a report would hide the stop. */
+export function showReport(address) {
+  $("report-page").contentWindow.location.replace(address);
+  openDialog("report");
+}
+
+async function editTable() {
+  const { table } = state;
+  const corners = table && !table.problem && [0, 2, 4, 6].map((first) => table.corners.slice(first, first + 2));
+  const known = corners ? { size: table.size, corners, launcher_side: table.launcher_side } : null;
+  if (await editor.open(`snapshot.jpg?${Date.now()}`, known)) openDialog("table-editor");
+  else complain("there is no picture from the camera yet");
 }
 
 function newGame() {
@@ -96,15 +115,16 @@ $("undo").onclick = () => send("correct", { outcome: "undo" });
 for (const seat of [0, 1]) {
   $(`award${seat}`).onclick = () => send("correct", { outcome: `${seats(state.score)[seat]}` });
 }
+$("other-server").onclick = () => send("correct", { outcome: `server_${1 - state.score.server}` });
 $("new-game").onclick = () => (state.score.over || !state.score.call_ids.length ? newGame() : openDialog("abandon"));
 $("abandon").onclose = ({ target }) => target.returnValue && newGame();
 $("correct").onclick = () => correctCall(state, (correction) => send("correct", correction));
-$("edit-table").onclick = () => editCorners(state.table, (table) => send("set_table", table), complain);
-// In a tab of its own the report would hide the stop.
-$("show-report").onclick = () => {
-  $("report-page").src = "report";
-  openDialog("report");
+$("edit-table").onclick = editTable;
+$("table-editor").onclose = ({ target }) => {
+  const { corners, launcher_side: side } = editor.table;
+  if (target.returnValue) send("set_table", { corners: corners.flat(), launcher_side: side });
 };
+$("show-report").onclick = () => showReport("report");
 $("report-page").onload = ({ target }) => listenForKeys(target.contentWindow);
 listenForKeys(window);
 soundButton($("sound"));

@@ -1,86 +1,186 @@
-// The dialog in which the table's corners are dragged, under a magnifier.
-import { $, openDialog } from "./dom.js";
+// The table's corners, dragged in a picture under a magnifier, with the net and the ends that follow from them.
+import { element } from "./dom.js";
 
 const MARGIN = 0.06; // of the picture's width, so that a corner can lie outside it
 const ZOOM = 4;
 const GUESS = [[0.25, 0.4], [0.75, 0.4], [0.85, 0.7], [0.15, 0.7]];
+const SIDES = ["right", "left", "far", "near"];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const HOW = "Drag each ring to a corner of the playing surface.";
 
-export async function editCorners(table, save, complain) {
-  const [dialog, canvas, { side }] = [$("table-editor"), $("corners"), $("table-form").elements];
-  const picture = Object.assign(new Image(), { src: `snapshot.jpg?${Date.now()}` });
-  try {
-    await picture.decode();
-  } catch {
-    return complain("there is no picture from the camera yet");
-  }
-  const { width, height } = picture;
-  const margin = Math.round(width * MARGIN);
-  const known = table && !table.problem;
-  const corners = GUESS.map(([u, v], i) => (known ? table.corners.slice(2 * i, 2 * i + 2) : [u * width, v * height]));
-  const centre = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis] / 4, 0));
-  const angle = ([u, v]) => Math.atan2(v - centre[1], u - centre[0]);
-  corners.sort((a, b) => angle(a) - angle(b));
-  Object.assign(canvas, { width: width + 2 * margin, height: height + 2 * margin });
-  const pen = canvas.getContext("2d");
-  let held;
+export class CornerEditor {
+  #canvas = element("canvas", "", { tabIndex: 0, ariaLabel: "The table's corners: 1 to 4 picks one, and the arrow keys move it" });
+  #verdict = element("p", "", { role: "status" });
+  #legend = element("span", "The launcher's end is");
+  #sides = SIDES.map((value) => element("input", "", { type: "radio", name: "side", value }));
+  #names = ["Player", "Launcher"];
+  #picture;
+  #table;
+  #given;
+  #outline = {};
+  #asking = Promise.resolve();
+  #held;
 
-  function outline(lineWidth) {
-    pen.drawImage(picture, -0.5, -0.5);
-    Object.assign(pen, { strokeStyle: "#2fbf8f", lineWidth }).beginPath();
-    corners.forEach((corner) => pen.lineTo(...corner));
-    pen.closePath();
-    pen.stroke();
-  }
-
-  function ring(u, v, radius) {
-    pen.beginPath();
-    pen.arc(u, v, radius, 0, 2 * Math.PI);
-    pen.stroke();
+  constructor(box) {
+    const choice = element("div", "", { role: "radiogroup", ariaLabel: "The launcher's end", onchange: () => this.#changed() });
+    choice.append(this.#legend, ...this.#sides.map((input) => {
+      const label = element("label", input.value);
+      label.prepend(input);
+      return label;
+    }));
+    box.classList.add("corner-editor");
+    box.append(this.#canvas, this.#verdict, choice);
+    this.#canvas.onpointerdown = (event) => this.#grab(event);
+    this.#canvas.onkeydown = (event) => this.#press(event);
+    this.#canvas.onlostpointercapture = this.#canvas.onblur = () => this.#release();
+    new ResizeObserver(() => this.#draw()).observe(this.#canvas);
   }
 
-  function draw() {
-    pen.reset();
+  /** The `table` has `size`, `corners` and `launcher_side`, and may have a `lens`; without one, the corners start from a guess. */
+  async open(source, table) {
+    await this.showPicture(source);
+    const [width, height] = table?.size ?? [this.#picture?.width ?? 1280, this.#picture?.height ?? 720];
+    const corners = table?.corners.map((corner) => [...corner]) ?? GUESS.map(([u, v]) => [u * width, v * height]);
+    const centre = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis] / 4, 0));
+    const angle = ([u, v]) => Math.atan2(v - centre[1], u - centre[0]);
+    this.#table = { lens: table?.lens, size: [width, height], corners: corners.sort((a, b) => angle(a) - angle(b)), launcher_side: table?.launcher_side ?? "right" };
+    this.#given = { ...structuredClone(this.#table), found: Boolean(table) };
+    for (const input of this.#sides) input.checked = input.value === this.#table.launcher_side;
+    this.#changed();
+    return Boolean(this.#picture);
+  }
+
+  async showPicture(source) {
+    const picture = Object.assign(new Image(), { src: source || "data:," });
+    this.#picture = await picture.decode().then(() => picture, () => null);
+    this.#draw();
+  }
+
+  nameEnds(player, other) {
+    this.#names = [player, other];
+    this.#legend.textContent = other === "Launcher" ? "The launcher's end is" : "The opponent starts";
+    this.#draw();
+  }
+
+  get table() {
+    return this.#table;
+  }
+
+  get #moved() {
+    return `${this.#table.corners}` !== `${this.#given.corners}`;
+  }
+
+  get touched() {
+    return this.#moved || this.#table.launcher_side !== this.#given.launcher_side;
+  }
+
+  /** What the user has changed, or the `problem` with it. */
+  async changes() {
+    await this.#asking;
+    if (!this.touched) return {};
+    if (this.#outline.problem) return { problem: this.#outline.problem };
+    return { corners: this.#moved ? this.#table.corners : undefined, launcher_side: this.#table.launcher_side };
+  }
+
+  /** Asks the server one question at a time, and only about the latest state. */
+  #changed() {
+    this.#table.launcher_side = this.#sides.find((input) => input.checked).value;
+    const body = JSON.stringify(this.#table);
+    this.#draw();
+    this.#asking = this.#asking.then(async () => {
+      if (body !== JSON.stringify(this.#table)) return;
+      const known = this.#given.found || this.#moved;
+      this.#outline = known ? await fetch("api/outline", { method: "POST", body }).then((answer) => answer.json()).catch(() => ({})) : {};
+      const { problem, advice } = this.#outline;
+      const good = `The camera is well placed. If the outline or the net is off: ${HOW.toLowerCase()}`;
+      this.#verdict.textContent = problem ?? (advice ? advice.join(" ") || good : HOW);
+      this.#verdict.className = problem || advice?.length ? "warning" : "";
+      this.#draw();
+    });
+  }
+
+  #draw() {
+    if (!this.#table) return;
+    const { size: [width, height], corners } = this.#table;
+    const margin = Math.round(width * MARGIN);
+    const pen = Object.assign(this.#canvas, { width: width + 2 * margin, height: height + 2 * margin }).getContext("2d");
+    const trace = (points, strokeStyle, lineWidth) => {
+      Object.assign(pen, { strokeStyle, lineWidth }).beginPath();
+      points.forEach((point) => pen.lineTo(...point));
+      pen.closePath();
+      pen.stroke();
+    };
+    const ring = (u, v, radius) => {
+      pen.beginPath();
+      pen.arc(u, v, radius, 0, 2 * Math.PI);
+      pen.stroke();
+    };
+    const scene = (lineWidth) => {
+      if (this.#picture) pen.drawImage(this.#picture, -0.5, -0.5, width, height);
+      trace(this.#outline.net ?? [], "#ffe63c", lineWidth);
+      trace(corners, "#2fbf8f", lineWidth);
+    };
     pen.translate(margin, margin);
-    outline(width / 640);
-    corners.forEach((corner) => ring(...corner, width / 50));
-    if (!held) return;
-    const radius = width / 9;
-    const lens = [held[0], held[1] + (held[1] < height / 2 ? 1.4 : -1.4) * radius];
+    const unit = this.#canvas.clientWidth ? this.#scale : 1; // a pixel of the screen
+    scene(1.5 * unit);
+    corners.forEach((corner) => ring(...corner, 14 * unit));
+    Object.assign(pen, { font: `700 ${13 * unit}px system-ui`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    this.#outline.ends?.forEach((place, end) => {
+      Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#0d1420", lineWidth: 3 * unit });
+      for (const write of [pen.strokeText, pen.fillText]) write.call(pen, this.#names[end].slice(0, 16), ...place);
+    });
+    if (!this.#held) return;
+    const [[u, v], radius] = [this.#held, Math.max(width / 9, 45 * unit)];
+    const lens = [u, v + (v < height / 2 ? 1.4 : -1.4) * radius];
+    Object.assign(pen, { fillStyle: "#000", strokeStyle: "#2fbf8f" });
     ring(...lens, radius);
     pen.clip();
     pen.fill();
     pen.translate(...lens);
     pen.scale(ZOOM, ZOOM);
-    pen.translate(-held[0], -held[1]);
-    outline(0.4);
+    pen.translate(-u, -v);
+    scene(0.4);
   }
 
-  /** In the picture's pixels. The canvas is fitted into the middle of its box. */
-  function place({ offsetX, offsetY }) {
-    const scale = Math.max(canvas.width / canvas.clientWidth, canvas.height / canvas.clientHeight);
-    return [(offsetX - canvas.clientWidth / 2) * scale + width / 2, (offsetY - canvas.clientHeight / 2) * scale + height / 2];
+  /** Picture pixels to one of the screen. The canvas is fitted into the middle of its box. */
+  get #scale() {
+    const { width, height, clientWidth, clientHeight } = this.#canvas;
+    return Math.max(width / clientWidth, height / clientHeight);
   }
 
-  canvas.onpointerdown = (event) => {
-    const start = place(event);
+  /** In the picture's pixels. */
+  #place({ offsetX, offsetY }) {
+    const [{ clientWidth, clientHeight }, { size }, scale] = [this.#canvas, this.#table, this.#scale];
+    return [(offsetX - clientWidth / 2) * scale + size[0] / 2, (offsetY - clientHeight / 2) * scale + size[1] / 2];
+  }
+
+  /** The nearest corner, wherever the finger is, so that the finger need not hide it. */
+  #grab(event) {
+    const start = this.#place(event);
     const distance = ([u, v]) => Math.hypot(u - start[0], v - start[1]);
-    held = corners.reduce((a, b) => (distance(a) < distance(b) ? a : b));
+    const held = this.#table.corners.reduce((a, b) => (distance(a) < distance(b) ? a : b));
     const grip = held.map((at, axis) => at - start[axis]);
-    canvas.setPointerCapture(event.pointerId);
-    canvas.onpointermove = (move) => {
-      place(move).forEach((at, axis) => { held[axis] = at + grip[axis]; });
-      draw();
+    this.#held = held;
+    this.#canvas.setPointerCapture(event.pointerId);
+    this.#canvas.onpointermove = (move) => {
+      this.#place(move).forEach((at, axis) => { held[axis] = at + grip[axis]; });
+      this.#changed();
     };
-    draw();
-  };
-  canvas.onlostpointercapture = () => {
-    held = canvas.onpointermove = null;
-    draw();
-  };
-  dialog.onclose = () => {
-    if (dialog.returnValue) save({ corners: corners.flat(), launcher_side: side.value });
-  };
-  side.value = known ? table.launcher_side : "right";
-  draw();
-  openDialog("table-editor");
+    this.#draw();
+  }
+
+  #press(event) {
+    this.#held = this.#table.corners[event.key - 1] ?? this.#held;
+    if (Object.hasOwn(ARROWS, event.key)) {
+      event.preventDefault();
+      this.#held ??= this.#table.corners[0];
+      ARROWS[event.key].forEach((by, axis) => { this.#held[axis] += by * (event.shiftKey ? 10 : 1); });
+    }
+    this.#changed();
+  }
+
+  #release() {
+    this.#held = this.#canvas.onpointermove = null;
+    this.#draw();
+  }
 }

@@ -3,6 +3,7 @@
 const DEAD_MS = 1500;
 const GIVE_UP_MS = 4000; // on a silent socket, in favour of a new one
 const RETRY_MS = 500;
+const SERVICE_RESTART = 1012; // the app closes the socket with this code when a live session starts or ends
 
 // It survives a reload, so that reloading does not pause the drill that this page started.
 const page = sessionStorage.page ??= crypto.getRandomValues(new Uint32Array(3)).join("-");
@@ -13,6 +14,7 @@ export class Link {
   #beat = 0;
   #beatAt = -Infinity;
   #triedAt = 0;
+  #changedOverAt = -Infinity;
   #number = 0;
   #waiting = new Map(); // by number: what was sent, and who waits for the answer
 
@@ -25,6 +27,10 @@ export class Link {
 
   get live() {
     return this.#socket.readyState === WebSocket.OPEN && Date.now() - this.#beatAt < DEAD_MS;
+  }
+
+  get changingOver() {
+    return Date.now() - this.#changedOverAt < RETRY_MS && Date.now() - this.#beatAt < DEAD_MS;
   }
 
   /** Resolves to why the command failed, or to "". One that must `insist` is sent again on each new socket. */
@@ -55,6 +61,11 @@ export class Link {
     this.#socket = new WebSocket(`ws://${location.host}/live`);
     this.#socket.onopen = () => this.#waiting.forEach(({ message }) => this.#write(message));
     this.#socket.onmessage = ({ data }) => this.#receive(data);
+    this.#socket.onclose = ({ code, target }) => {
+      if (code !== SERVICE_RESTART || target !== this.#socket) return;
+      this.#changedOverAt = Date.now();
+      this.#connect();
+    };
   }
 
   #receive(data) {

@@ -1,11 +1,12 @@
 // The score, the latest call and the landing map. The scoring node works everything out; this only shows it.
-import { $, element, setText } from "./dom.js";
+import { $, element, setText, shape } from "./dom.js";
 import { announce } from "./sound.js";
 
 export const WORDS = { valid: "Valid", incorrect_landing: "Own half", out: "Out", miss: "Miss" };
 const MARKS = { valid: "✓", incorrect_landing: "½", out: "✕", miss: "–" };
 const SPINS = { top: "topspin", back: "backspin", flat: "flat" };
 const SHOWN_LEFT = ["left", "near"]; // ends of the table, as the picture has them
+const MOST_EARLIER_GAMES = 7;
 let announced = Infinity; // the id of the last call
 
 /** Who is shown on the left and on the right: in a match, as they stand in the picture. */
@@ -53,11 +54,12 @@ function showMatch({ score }) {
   setText("round", `Games ${seats(score).map((player) => score.games[player]).join(" – ")}`);
   if (score.last_winner < 0) return showCall("", ["Ready"]);
   const unsure = score.call_unsure.at(-1);
-  const words = score.over ? result(score) : `Point to ${score.names[score.last_winner]}`;
+  const won = score.finished_games.length && !score.points.some(Boolean) ? "Game" : "Point";
+  const words = score.over ? result(score) : `${won} to ${score.names[score.last_winner]}`;
   showCall(words + (unsure ? "?" : ""), [unsure && "unsure", !score.over && score.last_point]);
   const { points } = score;
-  const word = score.over ? words : `${points[score.server]}, ${points[1 - score.server]}`;
-  return { word: `${unsure ? "Probably " : ""}${word}`, good: true };
+  const word = score.over || won === "Game" ? words : `${points[score.server]}, ${points[1 - score.server]}`;
+  return { word: `${unsure ? "Probably " : ""}${word}${score.change_ends ? ". Change ends" : ""}`, good: true };
 }
 
 export function showScore(state) {
@@ -68,6 +70,9 @@ export function showScore(state) {
     $(`name${seat}`).classList.toggle("serving", match && score.server_known && !score.over && score.server === player);
     setText(`points${seat}`, `${score.points[player]}`);
   });
+  const earlier = score.finished_games.slice(-MOST_EARLIER_GAMES).map(({ points }) => seats(score).map((player) => points[player]).join("–"));
+  setText("earlier", earlier.join("  "));
+  $("change-ends").hidden = !score.change_ends;
   const call = match ? showMatch(state) : showDrill(state);
   announced = Math.min(announced, score.last_id); // on the first state, or in a new session
   if (call && score.call_ids.at(-1) > announced) {
@@ -76,15 +81,14 @@ export function showScore(state) {
   }
 }
 
+/** In centimetres, turned so that the launcher is on the side where the picture has it. */
+export function mapPlace([x, y], launcherSide) {
+  const scale = SHOWN_LEFT.includes(launcherSide) ? -100 : 100;
+  return { cx: x * scale, cy: -y * scale };
+}
+
 export function showMap({ score, shots, bounces, table, drill, colours }) {
-  const flip = SHOWN_LEFT.includes(table?.launcher_side) ? -100 : 100;
-  function circle([x, y], attributes) {
-    const spot = document.createElementNS("http://www.w3.org/2000/svg", "circle");
-    for (const [name, value] of Object.entries({ cx: x * flip, cy: -y * flip, ...attributes })) {
-      spot.setAttribute(name, value);
-    }
-    return spot;
-  }
+  const circle = (place, attributes) => shape("circle", { ...mapPlace(place, table?.launcher_side), ...attributes });
   const landings = score?.mode === "match"
     ? bounces.map((place) => ({ landing_m: place, outcome: "ball" }))
     : (score?.call_ids ?? []).map((id) => shots[id]).filter((shot) => shot?.landing_m);

@@ -1,5 +1,5 @@
 // The emergency stop. Its button and the space bar only ever stop; releasing is another button, far from it.
-import { $ } from "./dom.js";
+import { $, isTyping } from "./dom.js";
 
 const OVERDUE_MS = 1000;
 const HOLD_MS = 1000; // after a stop, in which a stray tap cannot release it
@@ -8,6 +8,7 @@ export class EmergencyStop {
   #link;
   #unconfirmedSince = null;
   #heldSince = 0;
+  #idle = false; // no drill is under way
 
   constructor(link) {
     this.#link = link;
@@ -15,18 +16,19 @@ export class EmergencyStop {
     $("emergency").onpointerdown = $("emergency").onclick = () => this.#press();
   }
 
-  /** The space bar must not also press whichever button has the focus. */
+  /** The space bar must not also press whichever button has the focus. Only between drills is it a letter of a name. */
   listenTo(frame) {
     for (const type of ["keydown", "keyup"]) {
       frame.addEventListener(type, (event) => {
-        if (event.code !== "Space" || $("emergency").hidden) return;
+        if (event.code !== "Space" || $("emergency").hidden || (this.#idle && isTyping(event))) return;
         event.preventDefault();
         if (type === "keydown" && !event.repeat) this.#press();
       }, { capture: true });
     }
   }
 
-  show({ has_launcher: expected, launcher }) {
+  show({ has_launcher: expected, launcher, drill }) {
+    this.#idle = this.#link.live && drill?.phase === "idle";
     const on = launcher?.state === "stopped";
     const waitedMs = this.#unconfirmedSince === null ? null : Date.now() - this.#unconfirmedSince;
     if (!on) this.#heldSince = Date.now();

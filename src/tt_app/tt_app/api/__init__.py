@@ -1,0 +1,1 @@
+"""The routes of the app, one file to a subject."""
