@@ -98,13 +98,16 @@ class Flight:
         return np.column_stack([np.interp(times_s, self.path[:, 0], axis) for axis in self.path.T[1:]])
 
     def at_net(self) -> Floats | None:
-        """The row of `path` at which the ball crosses the plane of the net."""
-        x_m = self.path[:, 1]
-        crossings = np.flatnonzero(x_m[:-1] * x_m[1:] < 0)
+        return self.at_plane(0.0)
+
+    def at_plane(self, x_m: float) -> Floats | None:
+        """The row of `path` at which the ball first crosses this plane."""
+        past_m = self.path[:, 1] - x_m
+        crossings = np.flatnonzero(past_m[:-1] * past_m[1:] < 0)
         if not len(crossings):
             return None
         before, after = self.path[crossings[0]], self.path[crossings[0] + 1]
-        return before + (after - before) * before[1] / (before[1] - after[1])
+        return before + (after - before) * (before[1] - x_m) / (before[1] - after[1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,8 @@ def _fly_on(balls: Records, means: Floats, covariances: Floats, model: Record) -
                 _meet(one, X, end_m, ahead_s, mean[CROSSING], covariance[CROSSING])
                 break
             is_at_net = x_m * one.mean[X] < 0 and abs(one.mean[Y]) < NET_HALF_WIDTH_M
-            if one.mean[Z] < (NET_HEIGHT_M if is_at_net else FLOOR_M):
+            highest_m = one.mean[Z] + math.sqrt(one.covariance[Z, Z])  # most balls are meant to clear it
+            if one.mean[Z] < FLOOR_M or (is_at_net and highest_m < NET_HEIGHT_M):
                 break
 
 
@@ -82,7 +83,7 @@ def _prediction(time_s: float, weights: Floats, means: Floats, covariances: Floa
         return None
     mean, covariance = _mixture(weights[expects], means[expects], covariances[expects])
     return Prediction(
-        time_s + mean[AHEAD],
+        time_s + float(mean[AHEAD]),
         math.sqrt(covariance[AHEAD, AHEAD]),
         vector(mean[:VX]),
         vector(mean[VX:WX]),

@@ -13,6 +13,7 @@ from tt_tracker.births import Births
 from tt_tracker.chain import Chain, Link
 from tt_tracker.forecast import ball_state
 from tt_tracker.hearing import Hearing
+from tt_tracker.hindsight import Hindsight
 from tt_tracker.hypothesis import APPEAR, SCORE, VANISH
 from tt_tracker.priors import Priors
 from tt_tracker.search import Commitment, Search
@@ -43,7 +44,7 @@ class Tracker:
         self._calibration, self._every_frame = calibration, every_frame
         self._search = Search(calibration, settings, Priors())
         self._births = Births(self._search.model)
-        self._hearing = Hearing()
+        self._hearing, self._hindsight = Hearing(), Hindsight()
         self._first_ball = first_ball  # a ball's number counts on from this by its first detection's
         self._chains: dict[int, Chain] = {}
         self._links: list[Link] = []
@@ -71,10 +72,11 @@ class Tracker:
     def balls(self) -> list[BallState]:
         """Those in flight at the last frame, with where they are going."""
         model, now_s = self._search.model, self._now_s or 0.0
-        return [
+        states = (
             ball_state(self._first_ball + root, rivals, shares, now_s, now_s - self._stepped_s, model)
             for root, rivals, shares in self._search.in_flight()
-        ]
+        )
+        return [self._hindsight.scaled(state) for state in states]
 
     def finish(self) -> TrackerUpdate:
         """End every ball, as the input has ended or broken off."""
@@ -141,6 +143,7 @@ class Tracker:
         """The noise of this video, and where its feeds come from, from flights that are beyond doubt."""
         if not (link.flight and link.residuals is not None):
             return
+        self._hindsight.learn(link.flight)
         bounce, residuals, model = link.flight.bounce, link.residuals, self._search.model
         if not (bounce and bounce.seen):
             return

@@ -31,6 +31,9 @@ def evaluate(
     recall: Annotated[
         bool, Option("--recall", help="Instead, show where the detector loses the ball. Needs no labels.")
     ] = False,
+    ball_states: Annotated[
+        bool, Option("--ball-states", help="Instead, score the live states and their predictions.")
+    ] = False,
     model: ModelFile = None,
     params: ParamsFile = None,
 ) -> None:
@@ -44,6 +47,13 @@ def evaluate(
         from tt_eval.spoiled import evaluate as evaluate_spoiled
 
         evaluate_spoiled(spoiled, simulated, seed, out, parameters)
+        return
+    if ball_states:
+        from tt_eval import predictions
+
+        for folder in cases or []:
+            predictions.evaluate_cases(folder, parameters)
+        predictions.evaluate_simulated(simulated, seed, parameters)
         return
     if recall:
         if matches or find_table:
