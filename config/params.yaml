@@ -25,7 +25,7 @@
     hidden_s: 0.5
 /**/scoring:
   ros__parameters:
-    mode: drill
+    mode: ''
     feeds_per_round: 4
     rounds: 7
     best_of: 5

@@ -15,6 +15,7 @@
   <exec_depend>tt_msgs</exec_depend>
   <exec_depend>tt_sessions</exec_depend>
   <exec_depend>tt_sim</exec_depend>
+  <exec_depend>tt_tracker</exec_depend>
   <exec_depend>tt_viz</exec_depend>
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

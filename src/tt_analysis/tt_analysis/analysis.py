@@ -29,7 +29,6 @@ from tt_sessions.folder import (
     check_free,
     claimed,
 )
-from tt_sessions.rules import Rules
 from tt_sessions.session import Session
 from tt_sessions.timeline import Event, read_timeline
 from tt_viz.report import write_report
@@ -61,17 +60,18 @@ class Analysis:
         for event in self.events:
             if isinstance(event, TrackerUpdate):
                 on_progress("Analysing", event.time_s, self.duration_s)
-            if folder:
-                folder.add_flights(event.flights) if isinstance(event, TrackerUpdate) else folder.add(event)
+                if folder:
+                    folder.add_flights(event, self.session.launcher_side)
+            elif folder:
+                folder.add(event)
         if self.source and self.source.damage:
             self.session.notes.append(f"{self.source.damage}.")
         if not self.session.bounces:
             self.session.notes.append("No ball was seen to bounce on the table.")
 
 
-def _rules(job: Job, recorded: dict[str, object]) -> Rules:
-    scoring = job.parameters.with_rules_of(recorded).changed(scoring=job.rules).scoring
-    return Rules(**scoring.model_dump(include=set(Rules.model_fields)))
+def _give_rules(session: Session, job: Job, recorded: dict[str, object]) -> None:
+    job.parameters.with_rules_of(recorded).changed(scoring=job.rules).scoring.give_rules_to(session)
 
 
 def _on_timeline(detections: list[Detections], path: Path) -> list[Event] | None:
@@ -133,7 +133,8 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
     """Open an input and find its table. Raises `InputError` before anything is written."""
     files = inputs.files_of(recording)
     path = files[0]
-    session = Session(source=path.name, rules=_rules(job, {}))
+    session = Session(source=path.name)
+    _give_rules(session, job, {})
     if inputs.is_detections(path):
         return _from_detections(path, job, session)
     parameters = job.parameters
@@ -161,7 +162,7 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
                 pipeline.detect(source, table, model, session.slow_motion), table, parameters
             )
     else:
-        session.rules = _rules(job, source.parameters)
+        _give_rules(session, job, source.parameters)
         overruled = bool(parameters.table.file or parameters.table.corners)
         timeline = (
             event for event in source.timeline() if not (overruled and isinstance(event, Calibration))

@@ -40,6 +40,8 @@ def detect(
                 yield found
             continue
         if isinstance(event, Calibration):
+            if event.is_turn_of(table) or (event == table and event.side_inferred):
+                continue  # a bag's own guesses at the launcher's end: the play will show it again
             detector.follower.set_table(table := event)
         yield event
 

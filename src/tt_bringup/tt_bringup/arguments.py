@@ -28,7 +28,9 @@ class Arguments(Settings):
         default=None, description="The table's corners in the picture: u,v,u,v,u,v,u,v."
     )
     launcher_side: str | None = Field(
-        default=None, description="Where the launcher's end is in the picture: right, left, far or near."
+        default=None,
+        description="Where the launcher's end is in the picture: right, left, far or near. By default "
+        "the play shows it.",
     )
     camera_info: str | None = Field(
         default=None, description="A `camera_info` YAML file with the lens's distortion."
@@ -42,7 +44,7 @@ class Arguments(Settings):
     drill: str | None = Field(
         default=None, description="The default drill: a shipped drill's name or a YAML file."
     )
-    mode: str | None = Field(default=None, description="`drill` or `match`.")
+    mode: str | None = Field(default=None, description="`drill` or `match`. By default the play shows which.")
     rounds: int | None = Field(default=None, description="Rounds in a game.")
     player: str | None = Field(default=None, description="The player's name.")
     opponent: str | None = Field(default=None, description="The other player's name, in a match.")

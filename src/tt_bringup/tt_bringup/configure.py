@@ -30,7 +30,7 @@ def kind_of(source: str) -> Kind:
 
 def _driver(arguments: Arguments, mode: str) -> str:
     kind = kind_of(arguments.source)
-    driver = arguments.launcher or ("robopong" if kind == "sim" and mode == "drill" else "none")
+    driver = arguments.launcher or ("robopong" if kind == "sim" and mode != "match" else "none")
     if driver != "none" and (kind in ("video", "bag") or arguments.use_sim_time):
         raise InputError("a recording cannot drive a launcher: leave out the launcher argument")
     if driver != "none" and mode == "match":
@@ -94,6 +94,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
         table={"kept": str(scratch / "table.yaml")},
         detector={"wait_for_table": recording is not None},
         scoring={
+            "mode": None if driver == "none" else "drill",
             "out": str(out),
             "source": "simulator" if simulated else public_name(arguments.source),
             "exit_when_over": arguments.headless,

@@ -26,7 +26,7 @@ STALE_S = 5.0  # a table that comes this soon after a change of shot may have be
 
 def _placed(table: Calibration, corners: Floats) -> Calibration:
     """Raises `InputError` for impossible corners."""
-    placed = Calibration.model_validate(table.model_dump() | {"corners": corners.round(2).tolist()})
+    placed = table.changed(corners=corners.round(2).tolist())
     _ = placed.camera
     return placed
 

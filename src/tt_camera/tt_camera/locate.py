@@ -68,5 +68,7 @@ def locate(
         raise InputError("a detections file shows no table: give --corners or --table")
     else:
         table = find_table(steadied(frames), side, lens)
+    is_given = side or (stored and not settings.corners and not stored.side_inferred)
+    table = table.changed(side_inferred=not is_given)
     _ = table.camera  # refuses impossible corners
     return table

@@ -33,8 +33,7 @@ class TableSettings(Settings):
     )
     launcher_side: Literal["", "right", "left", "far", "near"] = Field(
         default="",
-        description="Where the launcher's end is in the picture. Empty: right, or far in a view from the "
-        "end.",
+        description="Where the launcher's end is in the picture. Empty: as the play shows.",
     )
     camera_info: str = Field(
         default="", description="A `camera_info` YAML file, in place of the `camera_info` topic."

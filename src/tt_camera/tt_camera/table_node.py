@@ -19,7 +19,7 @@ from tt_core.images import to_bgr
 from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
-from tt_msgs.msg import Table
+from tt_msgs.msg import Score, Table
 from tt_msgs.srv import SetTable
 
 
@@ -32,6 +32,7 @@ class TableFinderNode(TableNode):
         self._table: Calibration | None = None
         self._frames: deque[Frame] = deque(maxlen=PICTURES)
         self._info: Any = None
+        self._played_side = ""  # where the scoring has found the launcher to be
         self._problem = "looking for the table"
         self._kept = Path(self._settings.kept) if self._settings.kept else None
         if self._kept and self._kept.exists():
@@ -45,14 +46,24 @@ class TableFinderNode(TableNode):
         self.create_service(SetTable, "set_table", self._on_set_table)
         self.create_subscription(Table, "recorded_table", self._on_recorded, qos.LATCHED)
         self.create_subscription(Table, "followed_table", self._on_followed, qos.EVENTS)
+        self.create_subscription(Score, "score", self._on_score, qos.LATCHED)
         self.every(1.0, lambda: self.report(self._problem))
 
     def _on_info(self, message: CameraInfo) -> None:
         self._info = None if self._settings.camera_info else message
         self.destroy_subscription(self._info_subscription)
 
+    def _on_score(self, message: Score) -> None:
+        self._played_side = message.launcher_side if message.side_inferred else ""
+        if (
+            self._table
+            and not self._problem
+            and self._table.with_launcher_at(self._played_side) != self._table
+        ):
+            self._use(self._table)
+
     def _on_recorded(self, message: Table) -> None:
-        if table := table_of(message):
+        if (table := table_of(message)) and table.with_launcher_at(self._played_side) != self._table:
             self._use(table)
 
     def _on_followed(self, message: Table) -> None:
@@ -105,8 +116,8 @@ class TableFinderNode(TableNode):
         return response
 
     def _use(self, table: Calibration) -> None:
-        self._table = table
-        self._publish(table, "")
+        self._table = table.with_launcher_at(self._played_side)
+        self._publish(self._table, "")
 
     def _publish(self, table: Calibration | None, problem: str) -> None:
         if self._kept and table:

@@ -28,6 +28,7 @@ def summary(session: Session) -> list[str]:
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts(session.shots).items())
     found = f"{len(session.points)} points" if session.match else f"{len(session.shots)} shots ({tally})"
     voids = f", {len(session.voids)} not called" * bool(session.voids)
+    lines += filter(None, [wording.inferred(session)])
     lines += [
         f"{session.duration_s:.1f} s, {len(session.bounces)} bounces, {found}{voids}",
         wording.score_line(session),

@@ -54,6 +54,9 @@ def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> No
         f"The camera is {camera.position_m[2]:.1f} m above the table and looks down on it at "
         f"{camera.elevation_deg:.0f} degrees."
     )
-    print(
-        f"Saved {out}. Check the outline, the net and the launcher's end ({table.launcher_side}) in {check}."
+    end = (
+        "The play will show the launcher's end"
+        if table.side_inferred
+        else f"The launcher is at the {table.launcher_side} end"
     )
+    print(f"Saved {out}. {end}. Check the outline and the net in {check}.")

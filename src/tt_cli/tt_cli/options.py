@@ -14,7 +14,10 @@ Corners = Annotated[
 TableFile = Annotated[Path | None, Option("--table", help="A table file from `tt calibrate`.")]
 LauncherSide = Annotated[
     str | None,
-    Option(metavar="SIDE", help="The launcher's end in the picture: right (default), left, far or near."),
+    Option(
+        metavar="SIDE",
+        help="The launcher's end in the picture: right, left, far or near. By default the play shows it.",
+    ),
 ]
 CameraInfo = Annotated[Path | None, Option(help="A camera_info YAML file with the lens's distortion.")]
 ParamsFile = Annotated[Path | None, Option("--params", help="A parameter file like config/params.yaml.")]
@@ -22,7 +25,11 @@ ModelFile = Annotated[
     str | None, Option("--model", help="An ONNX file from `tt train`, or an official YOLOv7 export.")
 ]
 Mode = Annotated[
-    str | None, Option(metavar="drill|match", help="A player against a launcher (default), or two players.")
+    str | None,
+    Option(
+        metavar="drill|match",
+        help="A player against a launcher, or two players. By default the play shows which.",
+    ),
 ]
 Player = Annotated[str | None, Option(help="The player's name.")]
 

@@ -14,7 +14,7 @@ from tt_core.errors import InputError
 from tt_core.files import read_model, write_model
 from tt_core.pose import orient
 from tt_core.settings import Settings
-from tt_core.table import Floats, Side
+from tt_core.table import OPPOSITE, Floats, Side
 from tt_core.views import zoom
 
 LOWEST_VIEW_DEG = 4.0
@@ -72,6 +72,7 @@ class Calibration(Settings):
     size: tuple[PositiveInt, PositiveInt]
     corners: Annotated[tuple[tuple[float, float], ...], Field(min_length=4, max_length=4)]
     launcher_side: Side = "right"
+    side_inferred: bool = False  # nobody gave the side, so the play may show that it is the opposite one
     lens: Lens | None = None
 
     @classmethod
@@ -106,6 +107,18 @@ class Calibration(Settings):
     def to_picture(self, points_m: Floats) -> Floats:
         return self.distort(self.camera.project(points_m))
 
+    def changed(self, **fields: object) -> "Calibration":
+        """Unlike `model_copy`, this does not keep the old `camera`."""
+        return Calibration.model_validate(self.model_dump() | fields)
+
+    def with_launcher_at(self, side: str) -> "Calibration":
+        """Turned round, if that is the opposite end and nobody gave this one."""
+        turns = self.side_inferred and side == OPPOSITE[self.launcher_side]
+        return self.changed(launcher_side=side) if turns else self
+
+    def is_turn_of(self, other: "Calibration | None") -> bool:
+        return other is not None and other != self == other.with_launcher_at(self.launcher_side)
+
     def for_size(self, size: tuple[int, int]) -> "Calibration":
         """The same view at another resolution."""
         if max(abs(a - b) for a, b in zip(size, self.size, strict=True)) <= 1:
@@ -116,7 +129,7 @@ class Calibration(Settings):
             raise InputError(f"the table was calibrated at {shapes[0]} but the picture is {shapes[1]}")
         corners = (np.array(self.corners) + 0.5) * factor - 0.5
         lens = self.lens.scaled(factor) if self.lens else None
-        return Calibration(size=size, corners=corners.tolist(), launcher_side=self.launcher_side, lens=lens)
+        return self.changed(size=size, corners=corners.tolist(), lens=lens)
 
 
 def parse_corners(text: str) -> tuple[tuple[float, float], ...]:
@@ -145,5 +158,6 @@ def table_of(message: Any) -> Calibration | None:
         size=size,
         corners=np.reshape(message.corners, (4, 2)).tolist(),
         launcher_side=message.launcher_side,
+        side_inferred=getattr(message, "side_inferred", False),  # bags of 0.1 have no such field
         lens=lens,
     )

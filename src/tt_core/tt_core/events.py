@@ -6,12 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from tt_core.table import Floats, Vector
+from tt_core.table import Floats, Side, Vector
 
 Spin = Literal["top", "back", "flat"]
 # A ball is first seen leaving the launcher, in a toss, or just appearing. A drop is a fall past the table's
 # plane that touches nothing.
 ContactKind = Literal["launch", "toss", "appear", "racket", "table", "net", "drop", "floor", "vanish"]
+SLOWEST_STROKE_MPS = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,12 @@ class Contact:
     probability: float = 1.0
     seen: bool = True  # False where it was hidden and follows from the flight
     sigma_m: Vector = (0.0, 0.0, 0.0)  # one standard deviation of the place
+
+    @property
+    def heading(self) -> int:
+        """The sign of x toward which the ball goes; 0 if it is too slow for a stroke."""
+        along_mps = self.velocity_mps[0]
+        return 0 if abs(along_mps) < SLOWEST_STROKE_MPS else 1 if along_mps > 0 else -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +82,6 @@ class Flight:
     spin: Spin | None = None
     bounce: Bounce | None = None  # the one that ends it
     ends_at_net: bool = False
-    # Where a flight that ends in no bounce comes down through the table's plane, if it does.
-    drop_m: tuple[float, float] | None = None
 
     @property
     def start_s(self) -> float:
@@ -146,3 +151,4 @@ class TrackerUpdate:
     flights: tuple[Flight, ...] = ()
     interrupted: bool = False  # nothing was seen for a while after `settled_s`
     contacts: tuple[Contact, ...] = ()  # each ball's are in the order of time
+    launcher_side: Side | None = None  # the end at +x

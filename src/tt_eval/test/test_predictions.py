@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tt_analysis.parameters import PipelineParameters
+from tt_core.physics import velocity_to
 from tt_eval.predictions import StateTally, feeds_of, states_of
 from tt_sim.ball import Physics
 from tt_sim.look import Look
@@ -16,10 +17,11 @@ LOOK = Look.standard((1280, 720))
 
 def test_the_end_line_is_foreseen_and_the_regions_hold_the_truth(sight):
     tally = StateTally()
-    for seed in range(3):
+    for seed in range(2):
         world = World(np.random.default_rng(seed), physics=Physics.random(seed))
-        seen = sight(world, LOOK, 60, 0, world.feed(20, 50))
-        tally.add(states_of(seen, LOOK.calibration, PipelineParameters()), feeds_of(world))
+        look = Look.random(seed, (1280, 720))
+        seen = sight(world, look, 60, 0, world.feed(20, 60))
+        tally.add(states_of(seen, look.calibration, PipelineParameters()), feeds_of(world))
     assert max(tally.delays_s) < 0.1
     assert np.median(tally.crossing_errors_m[0.25]) < 0.1
     assert np.median(tally.crossing_errors_m[0.1]) < 0.03
@@ -45,9 +47,9 @@ def test_a_state_has_its_contacts_ball_and_flies_on_while_hidden(sight):
     assert not states[10]
 
 
-def test_a_ball_that_will_be_stopped_by_the_net_has_no_crossing(sight):
+def test_a_ball_that_the_net_has_stopped_has_no_crossing(sight):
     world = World(np.random.default_rng(0))
-    world.throw(0.5, (-6.0, 0.0, 0.15), 0.0)
+    world.throw(0.5, velocity_to(world.nozzle_m, (0.0, 0.0, 0.06), 0.25, 0.0, 0.0, 0.14), 0.0)
     assert world.balls[0].contacts[0].kind == "net"
-    last = states_of(sight(world, LOOK, 60, 0, 0.73), LOOK.calibration, PipelineParameters())[-1]
+    last = states_of(sight(world, LOOK, 60, 0, 0.9), LOOK.calibration, PipelineParameters())[-1]
     assert last.crossing is None

@@ -85,7 +85,7 @@ def _as_drills(events: list[Event], table: Calibration, parameters: PipelinePara
     """The shots with each end as the launcher's."""
     shots = []
     for side in (table.launcher_side, OPPOSITE[table.launcher_side]):
-        turned = Calibration(size=table.size, corners=table.corners, launcher_side=side, lens=table.lens)
+        turned = table.changed(launcher_side=side, side_inferred=False)
         session = Session(table=turned)
         deque(pipeline.score(pipeline.track(events, turned, parameters), session), 0)
         shots += session.shots

@@ -29,10 +29,11 @@ class Labels(BaseModel):
     points: list[LabelledPoint] | None = None  # all that are played
 
     def job(self, parameters: PipelineParameters) -> Job:
+        """The mode is given only with the corners."""
         if self.corners:
             corners = ",".join(str(value) for corner in self.corners for value in corner)
             parameters = parameters.changed(table={"corners": corners, "launcher_side": self.launcher_side})
-        return Job(parameters, {"mode": "match"}, self.size)
+        return Job(parameters, {"mode": "match"} if self.corners else {}, self.size)
 
 
 def cases_in(folder: Path) -> list[tuple[Path, Labels]]:

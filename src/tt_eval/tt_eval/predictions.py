@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,10 @@ class StateTally:
         """Each path has rows of time and place, from a ball's first sighting until it is hit."""
         for path in paths:
             true, own = Flight(0, "unknown", np.empty((0, 4)), path), []
-            for state in (one for one in states if true.start_s <= one.time_s <= true.end_s):
-                true_m = true.places_m(np.array([state.time_s]))[0]
+            during = (one for one in states if true.start_s <= one.time_s <= true.end_s)
+            for time_s, balls in groupby(during, lambda one: one.time_s):
+                true_m = true.places_m(np.array([time_s]))[0]
+                state = min(balls, key=lambda one: math.dist(one.place_m, true_m))
                 if math.dist(state.place_m, true_m) < SAME_BALL_M:
                     own.append(state)
                     self.places_held.append(_is_held(state, true_m, slice(3)))

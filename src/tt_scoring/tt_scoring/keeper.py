@@ -1,6 +1,6 @@
 """Keeps a session's record: the tracker's flights and the drills' phases in, calls out."""
 
-from bisect import insort
+from bisect import bisect, insort
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
@@ -8,6 +8,9 @@ from itertools import zip_longest
 from tt_core.calibration import Calibration
 from tt_core.calls import Phase, PhaseChange, Point, Shot, Void
 from tt_core.events import Bounce, TrackerUpdate
+from tt_core.turning import with_launcher_at
+from tt_scoring.guess import Setup
+from tt_scoring.inference import Inference
 from tt_scoring.odds import DRILL, MATCH
 from tt_scoring.referee import Referee
 from tt_sessions.record import Call, Start, played_s
@@ -23,12 +26,14 @@ class Keeper:
         self.session = session
         self._referee = self._new_referee()
         self._settled_s = 0.0
-        self._origins = {1: 0, -1: 0}  # fresh flights over the net, by the end they came from
+        self._inference = Inference(session)
 
     def set_table(self, table: Calibration) -> None:
-        side, self.session.table = self.session.launcher_side, table
-        if table.launcher_side != side:
-            self._referee = self._new_referee()
+        """One whose launcher side nobody gave takes the side that the play has shown."""
+        session, side = self.session, self.session.launcher_side
+        session.table = table.with_launcher_at(side) if session.table else table
+        if session.launcher_side != side:
+            self._referee, self._inference = self._new_referee(), Inference(session)
 
     def set_phase(self, time_s: float, phase: Phase, count: int = 0, drill: str = "") -> None:
         """A drill that starts begins a game of `count` shots, or with no count one of the usual length."""
@@ -42,21 +47,37 @@ class Keeper:
         self.session.record = replace(record, phases=(*record.phases, PhaseChange(time_s, phase, count)))
 
     def update(self, progress: TrackerUpdate) -> list[Call]:
+        """The new calls. If the play turns out to be another game, they replace all earlier ones."""
+        self.session.duration_s = max(self.session.duration_s, progress.time_s)
+        if setup := self._inference.update(progress):
+            return self._call_again(setup)
+        return self._judge(progress)
+
+    def _call_again(self, setup: Setup) -> list[Call]:
         session = self.session
-        session.duration_s = max(session.duration_s, progress.time_s)
+        starts = tuple(entry for entry in session.record.play if isinstance(entry, Start))
+        session.record, session.bounces = replace(session.record, play=starts, voids=()), []
+        session.rules = session.rules.model_copy(update={"mode": setup.mode})
+        session.table = session.table and session.table.with_launcher_at(setup.launcher_side)
+        self._referee, self._settled_s = self._new_referee(), 0.0
+        return [call for progress in self._inference.play for call in self._judge(progress)]
+
+    def _judge(self, progress: TrackerUpdate) -> list[Call]:
+        progress = self._turned(progress)
         self._settled_s = max(self._settled_s, progress.settled_s)
         for flight in progress.flights:
-            if bounce := flight.bounce:
-                self._add_bounce(bounce)
-                if flight.begins == "unknown" and len(flight.sightings) and flight.at_net() is not None:
-                    self._origins[-1 if bounce.x_m > 0 else 1] += 1
+            if flight.bounce:
+                self._add_bounce(flight.bounce)
         calls = self._record(self._referee.update(progress))
         return calls + (self.interrupt() if progress.interrupted else [])
+
+    def _turned(self, progress: TrackerUpdate) -> TrackerUpdate:
+        return with_launcher_at(self.session.launcher_side, progress) if self.session.table else progress
 
     def recall(self, progress: TrackerUpdate) -> None:
         """After a restart, catch up on flights whose calls the session already has."""
         self._settled_s = max(self._settled_s, progress.settled_s)
-        self._referee.update(progress)
+        self._referee.update(self._turned(progress))
         if progress.interrupted:
             self._referee = self._new_referee()
 
@@ -68,8 +89,8 @@ class Keeper:
 
     def finish(self) -> list[Call]:
         calls = self.interrupt()
-        if self.session.rules.mode == "drill" and self._origins[-1] >= max(4, 3 * self._origins[1]):
-            self.note("Most balls came from the player's end: check the launcher side.")
+        for doubt in self._inference.doubts():
+            self.note(doubt)
         if (table := self.session.table) and abs(table.camera.rotation[2, 0]) > END_ON:
             self.note("The camera looks along the table, so some calls may be wrong: film from the side.")
         return calls
@@ -106,7 +127,9 @@ class Keeper:
         return [call for call in session.calls if call.id in ids] if ids else []
 
     def _was_called(self, shot: Shot) -> bool:
-        return any(abs(played_s(call) - played_s(shot)) < SAME_FEED_S for call in self.session.record.calls)
+        play, time_s = self.session.record.play, played_s(shot)
+        first, last = (bisect(play, time_s + way * SAME_FEED_S, key=played_s) for way in (-1, 1))
+        return any(isinstance(entry, Shot) for entry in play[first:last])
 
     def _was_aiming(self, time_s: float) -> bool:
         """Balls thrown only to learn the aim are no part of the play."""

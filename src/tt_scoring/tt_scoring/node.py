@@ -7,6 +7,7 @@ from typing import Any
 from tt_core.calibration import table_of
 from tt_core.calls import Shot
 from tt_core.errors import InputError
+from tt_core.events import TrackerUpdate
 from tt_core.ros import call_messages, convert, flight_messages, qos
 from tt_core.ros.node import TableNode, run_node
 from tt_core.stamps import seconds
@@ -19,7 +20,6 @@ from tt_sessions import corrections, wording
 from tt_sessions.folder import Folder
 from tt_sessions.games import OUTCOMES
 from tt_sessions.record import PLAYERS, Call, Verdict
-from tt_sessions.rules import Rules
 from tt_sessions.session import SESSION_FILE, Session
 
 HEARTBEAT_S = 1.0  # of frames. The drill holds its feeds while the score's stamp stands still.
@@ -36,8 +36,8 @@ def _new_session(settings: ScoringSettings) -> Session:
     session = Session(
         source=settings.source,
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
-        rules=Rules(**settings.model_dump(include=set(Rules.model_fields))),
     )
+    settings.give_rules_to(session)
     if not settings.endless:
         corrections.new_game(session)
     return session
@@ -63,6 +63,7 @@ class ScoringNode(TableNode):
         self.create_subscription(msg.DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
         self.create_service(Correct, "correct", self._on_correct)
         self._listening = self._watching = False
+        self._inferred = ""  # as it was last printed
         self._announce([])
         self.every(5.0, self._save)
 
@@ -82,7 +83,7 @@ class ScoringNode(TableNode):
 
     def _on_table(self, message: msg.Table) -> None:
         if table := table_of(message):
-            if table != self._session.table:
+            if table.with_launcher_at(self._session.launcher_side) != self._session.table:
                 self._folder.add(table)
             self._keeper.set_table(table)
             self._announce([])  # the players' ends may follow from it
@@ -125,11 +126,18 @@ class ScoringNode(TableNode):
         if progress.time_s <= self._saved_s:
             self._keeper.recall(progress)
         else:
-            self._folder.add_flights(progress.flights)
-            self._announce_any(self._keeper.update(progress))
+            self._judge(progress)
         if self._session.duration_s - self._scored_s >= HEARTBEAT_S:
             self._publish_score()
         self.done |= message.last and self._settings.exit_when_over
+
+    def _judge(self, progress: TrackerUpdate) -> None:
+        session = self._session
+        before = session.rules.mode, session.launcher_side
+        calls = self._keeper.update(progress)
+        self._folder.add_flights(progress, session.launcher_side)
+        if calls or before != (session.rules.mode, session.launcher_side):
+            self._announce(calls)
 
     def _on_correct(self, request: Any, response: Correct.Response) -> Correct.Response:
         try:
@@ -167,6 +175,9 @@ class ScoringNode(TableNode):
         """Saved first: a call that anyone has heard is on disk."""
         session = self._session
         self._save()
+        if (inferred := wording.inferred(session)) not in ("", self._inferred):
+            self._inferred = inferred
+            print(inferred, flush=True)
         for call in calls:
             print(wording.call_line(call), flush=True)
         self._publish_shots()

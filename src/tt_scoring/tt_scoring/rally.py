@@ -5,10 +5,7 @@ from typing import Literal, NamedTuple
 
 from tt_core.events import Contact
 from tt_scoring import odds
-from tt_scoring.odds import (
-    Game,
-    Phase,
-)
+from tt_scoring.odds import Game, Phase
 
 Ending = Literal["landed", "not_returned", "out", "own_half"]
 
@@ -45,6 +42,11 @@ class Rally(NamedTuple):
     @property
     def leg(self) -> Leg:
         return self.legs[-1]
+
+    @property
+    def winner(self) -> int:
+        """The sign of x at the end that won it, once it has ended."""
+        return -self.leg.toward if self.ending == "not_returned" else self.leg.toward
 
     @property
     def is_lost(self) -> bool:

@@ -18,6 +18,7 @@ from tt_scoring.rally import Rally
 MARGIN_NATS = 7.0  # a reading this far behind cannot catch up
 CLOSED = 0.01  # the share of the readings still going at which a rally is called
 QUIET_S = 0.4  # with no sign of the ball, after which a rally is called though the input ends
+JUDGING_S = 0.1  # between looks at the readings while no contact comes
 MEMORY_S = 6.0
 
 
@@ -79,7 +80,7 @@ class Referee:
             self._seen_until_s[contact.ball] = (
                 contact.time_s if contact.seen else self._seen_until_s.get(contact.ball, 0)
             )
-        if not update.contacts and update.settled_s < self._judged_s + 0.1:
+        if not update.contacts and update.settled_s < self._judged_s + JUDGING_S:
             return []
         self._judged_s = update.settled_s
         while self._unsettled and self._unsettled[0].time_s <= update.settled_s:
@@ -129,11 +130,9 @@ class Referee:
 
     def _first_rivals(self, time_s: float) -> list[Rally]:
         """The readings of the earliest rally that is likelier than idle play, the best first."""
-        going = (
-            one._replace(nats=transitions.waiting_nats(one, time_s))
-            for one in self._uncalled(self._latest.going)
-        )
-        readings = sorted([*self._uncalled(self._latest.over), *going], key=lambda one: -one.nats)
+        self._latest = Readings(self._uncalled(self._latest.going), self._uncalled(self._latest.over))
+        going = (one._replace(nats=transitions.waiting_nats(one, time_s)) for one in self._latest.going)
+        readings = sorted([*self._latest.over, *going], key=lambda one: -one.nats)
         if not (likely := [one for one in readings if one.nats > 0]):
             return []
         first = min(likely, key=lambda one: one.legs[0].time_s)
@@ -146,10 +145,8 @@ class Referee:
         weights: dict[Hashable, float] = defaultdict(float)
         for one in rivals:
             weights[verdict.result(one)] += math.exp(one.nats - top.nats)
-        total, going = (
-            sum(weights.values()) + math.exp(-top.nats),
-            weights.get(None, 0.0),
-        )  # or it was idle play
+        idle, going = math.exp(-top.nats), weights.get(None, 0.0)
+        total = sum(weights.values()) + idle
         if is_final and self._game.is_served and len(weights) > 1 and time_s > top.last.time_s + QUIET_S:
             weights.pop(None, None)  # the doubt remains in the total
         result = max(weights, key=lambda one: weights[one])
@@ -172,7 +169,6 @@ class Referee:
         oldest_s = min([time_s, *(one.legs[0].time_s for one in going)]) - MEMORY_S
         over = self._uncalled(one for one in self._settled.over if one.last.time_s > time_s - MEMORY_S)
         self._settled = Readings(going, over)
-        self._latest = Readings(self._uncalled(self._latest.going), self._uncalled(self._latest.over))
         self._called = [one for one in self._called if one.last.time_s > time_s - MEMORY_S]
         self._flights = [flight for flight in self._flights if flight.end_s > oldest_s]
         self._seen_until_s = {

@@ -11,7 +11,8 @@ from tt_sessions.session import Session
 def score_message(session: Session) -> msg.Score:
     score = msg.Score(mode=session.rules.mode, calls=len(session.calls), last_id=session.record.last_id)
     score.names, score.last_winner = list(session.rules.names), msg.Score.NOBODY
-    score.launcher_side = session.launcher_side
+    score.launcher_side, score.side_inferred = session.launcher_side, session.side_inferred
+    score.mode_inferred = session.mode_inferred
     winner = _fill_match(score, session) if session.matches else _fill_game(score, session)
     score.winner = msg.Score.NOBODY if winner is None else winner
     return score

@@ -28,38 +28,32 @@ from tt_scoring.rally import Ending, Leg, Rally
 
 FIRST_SIGHTINGS = ("launch", "toss", "appear")
 MOST_UNSEEN = 4  # contacts in a row, which is two strokes
-SLOWEST_STROKE_MPS = 0.8
 OVERLAP_S = 0.15  # for which a track may run on, on a racket or a hand, after it has lost its ball
-
-
-def _heading(contact: Contact) -> int:
-    along = contact.velocity_mps[0]
-    return 0 if abs(along) < SLOWEST_STROKE_MPS else 1 if along > 0 else -1
 
 
 def _has_bounced(contact: Contact) -> bool:
     """A ball that is rising beyond the net has probably just landed."""
-    return contact.place_m[0] * _heading(contact) > 0 and contact.velocity_mps[2] > 0
+    return contact.place_m[0] * contact.heading > 0 and contact.velocity_mps[2] > 0
 
 
 def _hit_s(contact: Contact) -> float:
     """A ball first seen well up the table was hit earlier, out of sight."""
     if contact.kind != "appear":
         return contact.time_s
-    flown_m = max(contact.place_m[0] * _heading(contact) + HALF_LENGTH_M / 2, 0.0)
+    flown_m = max(contact.place_m[0] * contact.heading + HALF_LENGTH_M / 2, 0.0)
     return contact.time_s - flown_m / abs(contact.velocity_mps[0])
 
 
 def _stroke_nats(contact: Contact) -> float:
     """How much its pace and its place are those of a stroke."""
     x_m, y_m, z_m = contact.place_m
-    is_astray = x_m * _heading(contact) > HALF_LENGTH_M / 2 or abs(y_m) > 2 * HALF_WIDTH_M or z_m < -0.4
+    is_astray = x_m * contact.heading > HALF_LENGTH_M / 2 or abs(y_m) > 2 * HALF_WIDTH_M or z_m < -0.4
     return odds.pace_nats(math.hypot(*contact.velocity_mps[:2])) + ODD * is_astray
 
 
 def openings(game: Game, contact: Contact) -> Iterator[Rally]:
     """The rallies that may begin with this contact."""
-    nats, toward = game.opens + math.log(contact.probability), _heading(contact)
+    nats, toward = game.opens + math.log(contact.probability), contact.heading
     used = frozenset([id(contact)])
     if contact.kind == "toss" and game.is_served:
         for toward in game.towards:
@@ -125,7 +119,7 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     ahead_m = contact.place_m[0] * leg.toward - 4 * BALL_RADIUS_M * bool(leg.net)
     sigmas = ahead_m / (contact.sigma_m[0] + BALL_RADIUS_M)
     away, home = rally.plus(float(log_ndtr(sigmas))), rally.plus(float(log_ndtr(-sigmas)))
-    is_backward = _heading(contact) == -leg.toward and not leg.net
+    is_backward = contact.heading == -leg.toward and not leg.net
     if rally.phase == "landed":
         yield rally.taking(contact).ended(
             "not_returned", rally.game.flies_by if is_backward else rally.game.dies_on_table
@@ -153,10 +147,10 @@ def _flying_on(rally: Rally, contact: Contact) -> Iterator[Rally]:
     leg, (x_m, y_m, _), (last_x_m, last_y_m, _) = rally.leg, contact.place_m, rally.last.place_m
     if leg.net and rally.phase == "struck":
         yield rally.taking(contact, -((math.hypot(x_m, y_m - leg.net.place_m[1]) / HALF_WIDTH_M * 2) ** 2))
-    elif _heading(contact) == leg.toward and not leg.contacts:  # the whole stroke was hidden
+    elif contact.heading == leg.toward and not leg.contacts:  # the whole stroke was hidden
         if rally.phase == "landed" and _has_bounced(contact):
             yield rally.taking(contact)
-    elif _heading(contact) == leg.toward and rally.phase != "tossed":
+    elif contact.heading == leg.toward and rally.phase != "tossed":
         flown_m = contact.velocity_mps[0] * (contact.time_s - rally.last.time_s)
         astray = math.hypot(x_m - last_x_m - flown_m, y_m - last_y_m) / (HALF_WIDTH_M + abs(flown_m) / 2)
         is_odd = _has_bounced(contact) != (rally.phase == "landed") and not rally.leg.landing
@@ -175,8 +169,8 @@ def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> I
     elif kind == "racket" or kind in FIRST_SIGHTINGS:
         expected = {"tossed": leg.toward, "landed": -leg.toward}.get(rally.phase)
         # Of a hidden hit, too little may be seen to tell which way it went.
-        is_unclear = kind == "racket" and not contact.seen and not _heading(contact)
-        if _heading(contact) == expected or (expected and is_unclear):
+        is_unclear = kind == "racket" and not contact.seen and not contact.heading
+        if contact.heading == expected or (expected and is_unclear):
             nats = odds.delay_nats(_hit_s(contact) - since_s, usual_s) + _stroke_nats(contact)
             yield _advanced(rally, _hit_s(contact), contact).taking(contact, nats)
         if kind != "racket":
@@ -211,7 +205,7 @@ def _guesses(rally: Rally) -> Iterator[Rally]:
 def _has_moved_on(rally: Rally, contact: Contact) -> bool:
     """Whether another ball lands as this one did, so that what is hit next is probably that one."""
     toward = rally.leg.toward
-    lands_there = contact.kind == "table" and _heading(contact) == toward and contact.place_m[0] * toward > 0
+    lands_there = contact.kind == "table" and contact.heading == toward and contact.place_m[0] * toward > 0
     return lands_there and rally.phase == "landed" and rally.is_lost
 
 
@@ -235,7 +229,7 @@ def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally
     else:
         yield rally.plus(ODD * _has_moved_on(rally, contact))
         may_be_its = contact.kind in ("toss", "appear", "racket", "table") and (
-            _heading(contact) or rally.leg.net
+            contact.heading or rally.leg.net
         )
         if not may_be_its:
             return

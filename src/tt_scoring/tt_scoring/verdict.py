@@ -35,7 +35,7 @@ def result(rally: Rally) -> Outcome | int | str | None:
     if rally.is_let:
         return "let"
     if rally.game.is_served:
-        return -rally.leg.toward if rally.ending == "not_returned" else rally.leg.toward
+        return rally.winner
     feed = rally.legs[0]
     if not feed.has_landed:
         return "astray"
@@ -68,7 +68,7 @@ def _point(rally: Rally, confidence: float, launcher_side: Side) -> Point:
     decisive = leg.landing or leg.net or rally.last
     return Point(
         decisive.time_s,
-        ends[-leg.toward if cause == "not_returned" else leg.toward],
+        ends[rally.winner],
         cause,
         tuple(
             Stroke(ends[-one.toward], one.time_s, _speed_mps(one), _place(one.landing)) for one in rally.legs

@@ -5,7 +5,7 @@ import fcntl
 import io
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
@@ -13,8 +13,10 @@ from typing import TextIO
 
 from tt_core.calls import Shot
 from tt_core.errors import InputError
-from tt_core.events import Detections, Flight
+from tt_core.events import Detections, TrackerUpdate
 from tt_core.files import write_whole
+from tt_core.table import OPPOSITE, Side
+from tt_core.turning import with_launcher_at
 from tt_sessions import timeline
 from tt_sessions.session import SESSION_FILE, Session
 
@@ -44,6 +46,7 @@ ADDED_FOLDER, REPLAYS_FOLDER, EXPORTS_FOLDER = "added-video", "replays", "export
 PLAYABLE_FILE, PICTURE_FILE, DAMAGED_FILE = "playable.mp4", "picture.jpg", "session.damaged.json"
 APP_FILES = (ADDED_FOLDER, REPLAYS_FOLDER, EXPORTS_FOLDER, PLAYABLE_FILE, PICTURE_FILE, DAMAGED_FILE)
 PROBING = threading.Lock()  # or two threads that probe a folder would take each other for its writer
+TRACK_COLUMNS = "frame,time_s,track,u,v,x_m,y_m,z_m"
 SHOT_COLUMNS = (
     "round,feed_time_s,outcome,landing_x_m,landing_y_m,speed_mps,net_clearance_m,spin,failure,close_call,"
     "corrected_from,player,id,confidence,unsure"
@@ -159,7 +162,8 @@ class Folder:
         fcntl.flock(self._detections, fcntl.LOCK_SH)  # see `is_being_written`
         self._timeline = self._open(TIMELINE_FILE, ",".join(timeline.COLUMNS))
         self._timeline_rows = csv.writer(self._timeline, lineterminator="\n")
-        self._tracks = self._open(TRACKS_FILE, "frame,time_s,track,u,v,x_m,y_m,z_m")
+        self._tracks = self._open(TRACKS_FILE, TRACK_COLUMNS)
+        self._side: Side | None = None  # the end at +x in the tracks
 
     def _open(self, name: str, header: str) -> TextIO:
         file = (self.path / name).open("a", buffering=1 << 20, encoding="ascii", newline="")
@@ -174,12 +178,24 @@ class Folder:
                 values = ",".join(f"{value:.3f}" for value in box)
                 self._detections.write(f"{event.frame},{event.time_s:.6f},{values}\n")
 
-    def add_flights(self, flights: Iterable[Flight]) -> None:
-        for flight in flights:
+    def add_flights(self, update: TrackerUpdate, launcher_side: Side) -> None:
+        """All the tracks have the launcher at this end, so the earlier ones turn when it changes."""
+        if self._side == OPPOSITE[launcher_side]:
+            self._turn_tracks()
+        self._side = launcher_side
+        for flight in with_launcher_at(launcher_side, update).flights if update.flights else ():
             places_m = flight.places_m(flight.sightings[:, 1]).tolist()
             for (frame, time_s, u, v), (x, y, z) in zip(flight.sightings.tolist(), places_m, strict=True):
                 place = f"{x:.4f},{y:.4f},{z:.4f}"
                 self._tracks.write(f"{frame:.0f},{time_s:.6f},{flight.ball},{u:.2f},{v:.2f},{place}\n")
+
+    def _turn_tracks(self) -> None:
+        self._tracks.close()
+        header, *rows = (self.path / TRACKS_FILE).read_text().splitlines()
+        places = (row.rsplit(",", 3) for row in rows)
+        turned = (f"{start},{-float(x):.4f},{-float(y):.4f},{z}" for start, x, y, z in places)
+        write_whole(self.path / TRACKS_FILE, "\n".join([header, *turned, ""]))
+        self._tracks = self._open(TRACKS_FILE, TRACK_COLUMNS)
 
     def save(self, session: Session) -> None:
         save_results(session, self.path)

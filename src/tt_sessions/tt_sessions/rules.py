@@ -6,11 +6,10 @@ from pydantic import Field, field_validator
 
 from tt_core.settings import Settings
 
+Mode = Literal["drill", "match"]
 
-class Rules(Settings):
-    mode: Literal["drill", "match"] = Field(
-        default="drill", description="`drill`: a player against a launcher. `match`: two players."
-    )
+
+class RulesOfAnyMode(Settings):
     feeds_per_round: int = Field(
         default=4, ge=1, le=100, description="Valid shots in a row of feeds that win a point."
     )
@@ -26,10 +25,6 @@ class Rules(Settings):
     )
 
     @property
-    def names(self) -> tuple[str, str]:
-        return self.player, self.opponent if self.mode == "match" else "Machine"
-
-    @property
     def game_shots(self) -> int:
         return self.rounds * self.feeds_per_round
 
@@ -39,3 +34,11 @@ class Rules(Settings):
         if games % 2 == 0:
             raise ValueError("must be an odd number")
         return games
+
+
+class Rules(RulesOfAnyMode):
+    mode: Mode = "drill"
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.player, self.opponent if self.mode == "match" else "Machine"

@@ -47,6 +47,7 @@ class Session(BaseModel):
     drill: str = ""  # a person's name for what was practised
     started: str | None = None  # ISO 8601
     rules: Rules = Rules()
+    mode_inferred: bool = False  # nobody gave the mode, so it follows from the play
     table: Calibration | None = None
     duration_s: float = 0.0
     slow_motion: int = 1  # how many times slower than life the video is, at its slowest
@@ -116,6 +117,10 @@ class Session(BaseModel):
     @property
     def launcher_side(self) -> Side:
         return self.table.launcher_side if self.table else "right"
+
+    @property
+    def side_inferred(self) -> bool:
+        return bool(self.table and self.table.side_inferred)
 
     @property
     def games(self) -> list[Game]:

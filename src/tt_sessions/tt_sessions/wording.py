@@ -50,6 +50,15 @@ def score_line(session: Session) -> str:
     return line
 
 
+def inferred(session: Session) -> str:
+    """What was taken from the play because nobody gave it; empty if nothing was."""
+    mode, has_side = session.rules.mode, session.side_inferred and session.rules.mode == "drill"
+    if not (session.calls and (session.mode_inferred or has_side)):
+        return ""
+    where = f" with the launcher at the {session.launcher_side} end" * has_side
+    return f"From the play, this is a {mode}{where}."
+
+
 def notes(session: Session) -> list[str]:
     """The session's own, and what its record leaves open."""
     found = list(session.notes)

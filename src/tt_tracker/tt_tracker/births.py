@@ -26,6 +26,12 @@ def _birth(per_s: float, mean: Floats, covariance: Floats, model: Record, sway: 
     return births
 
 
+def _alike(states: Floats) -> Floats:
+    """Those that left one place, if at least half did."""
+    alike = states[np.abs((states - np.median(states, 0)) / MOUTH_SIGMA)[:, :VX].max(1) < AT_MOUTH]
+    return alike if len(alike) >= len(states) / 2 else alike[:0]
+
+
 class Births:
     def __init__(self, model: Record) -> None:
         self._model = model
@@ -41,21 +47,20 @@ class Births:
             for share, sway in ((model["other_share"], 1.0), (model["rolling_share"], model["rolling_sway"]))
         ]
         self.priors = self._usual = np.concatenate(balls + others)
-        self._feeds: deque[Floats] = deque(maxlen=REMEMBERED_FEEDS)
+        self._feeds = {end: deque[Floats](maxlen=REMEMBERED_FEEDS) for end in (1.0, -1.0)}
         self._mouth_m: Floats | None = None
 
     def is_at_mouth(self, place_m: Vector) -> bool:
         return self._mouth_m is not None and math.dist(place_m, self._mouth_m) < AT_MOUTH * MOUTH_SIGMA[X]
 
     def learn(self, state: Floats) -> None:
-        """From the first place and velocity of a ball that then landed on the player's half."""
-        self._feeds.append(state)
-        states = np.array(self._feeds)
-        middle = np.median(states, 0)
-        alike = states[np.abs((states - middle) / MOUTH_SIGMA)[:, :VX].max(1) < AT_MOUTH]
+        """From the first place and velocity of a ball that then landed across the net."""
+        self._feeds[math.copysign(1, state[X])].append(state)
+        # There is one launcher. A player's hidden strokes first show in much the same place, but less so.
+        alike = max((_alike(np.array(feeds)) for feeds in self._feeds.values() if feeds), key=len)
         self._mouth_m, self.priors = None, self._usual
-        if len(alike) >= max(FEWEST_FEEDS, len(states) / 2):
-            self._mouth_m = alike[alike[:, X].argsort()[len(alike) * 3 // 4], :VX]
+        if len(alike) >= FEWEST_FEEDS:
+            self._mouth_m = alike[np.abs(alike[:, X]).argsort()[len(alike) * 3 // 4], :VX]
             covariance = np.cov(alike.T) + np.diag(np.square(MOUTH_SIGMA))
             self.priors = np.concatenate(
                 [self._usual, _birth(FEEDS_PER_S, alike.mean(0), covariance, self._model)]

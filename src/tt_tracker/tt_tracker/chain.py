@@ -111,7 +111,6 @@ class Chain:
             None if start.kind == TABLE else fit.spin,
             Bounce.of(last),
             end.kind == NET,
-            last.place_m[:2] if end.kind == DROP else None,
         )
         # A hit or a touch of the net can be anywhere in the gap between two frames.
         slack_m = 0.0 if end.kind == TABLE else math.hypot(*last.velocity_mps) * self._model["interval_s"]

@@ -16,8 +16,6 @@ from tt_tracker.hypothesis import X, Y, Z
 
 HELD = 0.95  # the share of the errors that is made to fall within that share's region
 REMEMBERED = 400  # states; a flight has about twenty at 60 fps
-# The error of a place that hindsight cannot show, as the state and the fit share the camera and the physics.
-SHARED = np.diag([0.008**2] * 3 + [0.0] * 6)
 BAND_S = 0.2  # predictions that look about equally far ahead share a factor
 
 
@@ -32,7 +30,7 @@ class Scale:
     def note(self, made_s: float, stated: BallState | Prediction, true_m: Floats) -> None:
         error_m, band = (stated.place_m - true_m)[self._axes], int((stated.time_s - made_s) / BAND_S)
         covariance = stated.covariance[self._axes][:, self._axes]
-        self._squares[band].append(error_m @ np.linalg.solve(covariance, error_m))
+        self._squares[band].append(float(error_m @ np.linalg.solve(covariance, error_m)))
         self._factors.pop(band, None)
 
     def factor(self, ahead_s: float) -> float:
@@ -60,7 +58,7 @@ class Hindsight:
         self._stated.append(state)
         return replace(
             state,
-            covariance=state.covariance * self._place.factor(0.0) + SHARED,
+            covariance=state.covariance * self._place.factor(0.0),
             bounce=self._bounce.of(state.bounce, state.time_s),
             crossing=self._crossing.of(state.crossing, state.time_s),
         )

@@ -31,25 +31,31 @@ class TrackerNode(TableNode):
         self._states = self.create_publisher(BallStateArray, "ball_states", qos.EVENTS)
         self._transforms = self.create_publisher(TFMessage, "/tf_static", qos.LATCHED)
         self._info = self.create_publisher(CameraInfo, "table/camera_info", qos.LATCHED)
-        self._side = ""
+        self._table: Calibration | None = None
         self._listening = False
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
 
     def _on_table(self, message: Table) -> None:
-        if self._tracker:
-            self._publish(self._tracker.finish())
-            self._next_ball = self._tracker.next_ball()
         table = table_of(message)
-        self._tracker = Tracker(table, self._settings, self._next_ball) if table else None
+        if self._tracker and table and table.is_turn_of(self._table):  # the balls in play are kept
+            self._tracker.launcher_side = table.launcher_side
+        else:
+            self._begin(table)
+        self._table = table
         if table:
             self._publish_view(table, seconds(message.header.stamp))
         if not self._listening:  # only now, so that the detections kept for latecomers are not wasted
             self._listening = True
             self.create_subscription(DetectionArray, "detections", self._on_detections, qos.WHOLE_JOURNAL)
 
+    def _begin(self, table: Calibration | None) -> None:
+        if self._tracker:
+            self._publish(self._tracker.finish())
+            self._next_ball = self._tracker.next_ball()
+        self._tracker = Tracker(table, self._settings, self._next_ball) if table else None
+
     def _publish_view(self, table: Calibration, time_s: float) -> None:
         """From this node, so that TF always agrees with the places that it gives."""
-        self._side = table.launcher_side
         self._transforms.publish(camera_messages.transforms(table, self.frames, time_s))
         self._info.publish(camera_messages.estimated_info(table, convert.header(time_s, self.frames.optical)))
 
@@ -64,7 +70,7 @@ class TrackerNode(TableNode):
             progress = self._tracker.update(convert.detections_of(message))
             if self._states.get_subscription_count():
                 states = flight_messages.balls_message(self._tracker.balls(), self._header)
-                states.launcher_side = self._side
+                states.launcher_side = self._tracker.launcher_side
                 self._states.publish(states)
             if (
                 progress.flights
@@ -77,7 +83,7 @@ class TrackerNode(TableNode):
     def _publish(self, progress: TrackerUpdate, last: bool = False) -> None:
         self._sent_s = progress.time_s
         message = flight_messages.update_message(progress, self._header)
-        message.last, message.launcher_side = last, self._side
+        message.last = last
         self._trajectories.publish(message)
         for contact in message.contacts:
             self._contacts.publish(contact)

@@ -196,7 +196,7 @@ class Search:
         """Each probable ball's root, with copies of its likely hypotheses and their shares of the weight."""
         pool = self.pool
         is_flying = pool["is_ball"] & ~pool["is_over"] & (pool["sightings"] > 1)
-        for chosen in np.flatnonzero(pool["is_chosen"] & is_flying):
+        for chosen in np.flatnonzero(pool["is_chosen"] & is_flying).tolist():
             shares = commitment.shares(pool, self._conflicts, chosen, self.model) * is_flying
             if shares.sum() > 0.5:
                 likely = shares > (1 - self.model["sure"]) * shares.max()

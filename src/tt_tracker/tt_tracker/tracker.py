@@ -9,6 +9,7 @@ from tt_core.calibration import Calibration
 from tt_core.events import BallState, Contact, Detections, TrackerUpdate
 from tt_core.physics import GRAVITY_MPS2
 from tt_core.table import Floats
+from tt_core.turning import turned_state, with_launcher_at
 from tt_tracker.births import Births
 from tt_tracker.chain import Chain, Link
 from tt_tracker.forecast import ball_state
@@ -42,6 +43,7 @@ class Tracker:
     ) -> None:
         """Without `every_frame`, frames with no detection are left out and gaps mean nothing."""
         self._calibration, self._every_frame = calibration, every_frame
+        self.launcher_side = calibration.launcher_side  # of the results; it may be set to the opposite end
         self._search = Search(calibration, settings, Priors())
         self._births = Births(self._search.model)
         self._hearing, self._hindsight = Hearing(), Hindsight()
@@ -76,7 +78,9 @@ class Tracker:
             ball_state(self._first_ball + root, rivals, shares, now_s, now_s - self._stepped_s, model)
             for root, rivals, shares in self._search.in_flight()
         )
-        return [self._hindsight.scaled(state) for state in states]
+        scaled = map(self._hindsight.scaled, states)
+        is_turned = self.launcher_side != self._calibration.launcher_side
+        return list(map(turned_state, scaled) if is_turned else scaled)
 
     def finish(self) -> TrackerUpdate:
         """End every ball, as the input has ended or broken off."""
@@ -91,9 +95,9 @@ class Tracker:
     def _take(self, now_s: float, settled_s: float) -> TrackerUpdate:
         links, self._links = self._links, []
         contacts = tuple(self._named(contact) for link in links for contact in link.contacts)
-        return TrackerUpdate(
-            now_s, settled_s, tuple(link.flight for link in links if link.flight), contacts=contacts
-        )
+        flights = tuple(link.flight for link in links if link.flight)
+        update = TrackerUpdate(now_s, settled_s, flights, False, contacts, self._calibration.launcher_side)
+        return with_launcher_at(self.launcher_side, update)
 
     def _fresh(self, detections: Detections) -> Floats:
         """The best boxes, with the lens undone. What sits on the very same spot is a repeated frame."""
@@ -156,7 +160,7 @@ class Tracker:
             model["timing_noise_s"] * along**LEARNING_RATE, *TIMING_NOISE_SPAN_S
         )
         first = link.contacts[0]
-        if self._named(first).kind in ("appear", "launch") and bounce.x_m < 0 < first.place_m[0]:
+        if self._named(first).kind in ("appear", "launch") and bounce.x_m * first.place_m[0] < 0:
             self._births.learn(np.array([*first.place_m, *first.velocity_mps]))
 
     def _named(self, contact: Contact) -> Contact:
@@ -167,11 +171,8 @@ class Tracker:
         top_m = contact.place_m[2] + max(up, 0) ** 2 / (2 * GRAVITY_MPS2)
         if math.hypot(along, across) < FASTEST_TOSS_MPS:
             return replace(contact, kind="toss") if top_m > LOWEST_TOSS_M else contact
-        return (
-            replace(contact, kind="launch")
-            if along < 0 and self._births.is_at_mouth(contact.place_m)
-            else contact
-        )
+        is_launch = along * contact.place_m[0] < 0 and self._births.is_at_mouth(contact.place_m)
+        return replace(contact, kind="launch") if is_launch else contact
 
 
 def warm_up() -> None:

@@ -70,6 +70,7 @@ def table_message(table: Calibration) -> msg.Table:
     message = msg.Table(
         size=list(table.size), corners=floats(np.ravel(table.corners)), launcher_side=table.launcher_side
     )
+    message.side_inferred = table.side_inferred
     if lens := table.lens:
         message.lens_matrix, message.lens_distortion = floats(lens.matrix), floats(lens.distortion)
         message.lens_fisheye = lens.fisheye

@@ -90,6 +90,7 @@ def update_message(update: TrackerUpdate, table_header: Header) -> msg.Trajector
         time=stamp(update.time_s),
         settled=stamp(update.settled_s),
         interrupted=update.interrupted,
+        launcher_side=update.launcher_side or "",
         trajectories=[_flight_message(flight, frame) for flight in update.flights],
         contacts=[_contact_message(contact, frame) for contact in update.contacts],
     )
@@ -102,6 +103,7 @@ def update_of(message: msg.TrajectoryArray, origin_s: float = 0.0) -> TrackerUpd
         tuple(_flight_of(one, origin_s) for one in message.trajectories),
         message.interrupted,
         tuple(_contact_of(one, origin_s) for one in message.contacts),
+        message.launcher_side or None,
     )
 
 
