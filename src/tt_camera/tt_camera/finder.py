@@ -1,11 +1,12 @@
 """Finds the table in a run of frames, and names the launcher's end."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
-from tt_camera.scene import Scene, Sighting
+from tt_camera.optics import guesses, sight
+from tt_camera.scene import SEEN_AGAIN_LIKENESS, Scene, Sighting
 from tt_core.calibration import PLACEMENT_ADVICE, Calibration, Lens
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -19,6 +20,8 @@ LONGEST_PAUSE_S = 10.0  # between looks
 MORE_LOOKS = 3  # at a table that is in doubt
 # A table is in doubt if a player hides much of a side, or if it is too small or far out to be the subject.
 PLAIN_LINE, PLAIN_PROMINENCE = 0.65, -3.5
+# How much more like a table corners must look one way round: to be taken so, and to contradict the user.
+PLAIN_LEAD, OVERRULING_LEAD = 0.3, 0.8
 END_VIEW_DEG = 8.0, 18.0  # off the table's long axis: always an end view, and never one
 
 
@@ -31,8 +34,7 @@ class NoTableError(InputError):
 
 
 def _seen_from_an_end(corners: Floats, scene: Scene) -> bool:
-    straight = scene.lens.undistort(corners) if scene.lens else corners
-    camera, _ = fit_camera(straight, scene.size, scene.lens.intrinsics if scene.lens else None)
+    camera, _ = fit_camera(scene.straight(corners), scene.size, scene.lens.intrinsics if scene.lens else None)
     along_m, across_m, _ = np.abs(camera.position_m)
     # Between the two limits, it is one if the table runs more up the picture than across it.
     return bool(np.degrees(np.arctan2(across_m, along_m)) < np.clip(camera.elevation_deg, *END_VIEW_DEG))
@@ -63,13 +65,18 @@ def oriented(corners: Floats, scene: Scene, side: Side | None) -> Calibration:
 def with_corners(
     corners: Floats, size: tuple[int, int], frame: Frame | None, side: Side | None, lens: Lens | None
 ) -> Calibration:
-    """Corners alone may not show which edges are the ends; without a `side`, the net does."""
-    if side is None and frame is not None:
-        scene = Scene([frame.to_bgr()], lens)
+    """Corners alone show neither the lens nor, at times, which edges are the ends. The picture does."""
+    given = Calibration(size=size, corners=corners.tolist(), launcher_side=side or "right", lens=lens)
+    if frame is not None and given.is_near_picture:
         choices = [np.roll(anticlockwise(corners), first, 0) for first in (0, 1)]
-        scores = [scene.likeness(choice) for choice in choices]
-        if max(scores) > min(scores) + 0.3:
-            side = oriented(choices[int(np.argmax(scores))], scene, None).launcher_side
+        tried = [(guess, choice) for guess in guesses(Scene([frame.to_bgr()], lens)) for choice in choices]
+        guess = max(tried, key=lambda one: one[0].merit(one[1]))[0]
+        turned, likely = sorted(choices, key=guess.scene.likeness)
+        scene, lead = guess.settled(likely), guess.scene.likeness(likely) - guess.scene.likeness(turned)
+        lens = scene.lens
+        overrules = lead > OVERRULING_LEAD and guess.scene.likeness(likely) > SEEN_AGAIN_LIKENESS
+        if overrules or (side is None and lead > PLAIN_LEAD):
+            side = oriented(likely, scene, side).launcher_side
     return Calibration(size=size, corners=corners.tolist(), launcher_side=side or "right", lens=lens)
 
 
@@ -113,14 +120,16 @@ def _clearest(found: Sighting, first: Scene, later: Iterable[Scene]) -> Sighting
 def find_table(frames: Iterable[Frame], side: Side | None, lens: Lens | None = None) -> Calibration:
     """Looks until a table shows, as a recording may start on anything."""
 
-    def scene_of(look: list[Frame]) -> Scene:
+    def scene_of(look: list[Frame], lens: Lens | None) -> Scene:
         return Scene([frame.to_bgr() for frame in look], lens)
 
     looks, busiest, most_edges = _looks(frames), None, -1
     for look in looks:
-        scene = scene_of(look)
-        if found := scene.find():
-            return oriented(_clearest(found, scene, map(scene_of, looks)).corners, scene, side)
+        scene = scene_of(look, lens)
+        if sighted := sight(scene):
+            guess, found = sighted
+            corners = _clearest(found, guess.scene, map(scene_of, looks, repeat(guess.scene.lens))).corners
+            return oriented(corners, guess.settled(corners), side)
         if scene.edges.sum() > most_edges:  # a hall has more of them than a title or a covered lens
             busiest, most_edges = look[len(look) // 2], int(scene.edges.sum())
     raise NoTableError(busiest)

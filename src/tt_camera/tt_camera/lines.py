@@ -56,18 +56,19 @@ def _joined(ends: Floats, lengths: Floats, reach: float) -> Floats:
     return lines[:total]
 
 
-def long_lines(grey: Pixels) -> Floats:
-    """Rows of (u, v, du, dv, start, end): a point, a unit direction and the stretch that shows."""
+def segments(grey: Pixels) -> Floats:
+    """The picture's straight stretches of edge, as [segment, end, (u, v)], longest first."""
     found = cv2.createLineSegmentDetector().detect(grey)[0]
-    if found is None:
-        return np.empty((0, 6))
-    ends = found.reshape(-1, 2, 2).astype(float)
+    ends = np.empty((0, 2, 2)) if found is None else found.reshape(-1, 2, 2).astype(float)
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    order = np.argsort(-lengths)[: min(int((lengths > 10).sum()), MOST_SEGMENTS)]
+    return ends[np.argsort(-lengths)[: min(int((lengths > 10).sum()), MOST_SEGMENTS)]]
+
+
+def long_lines(ends: Floats) -> Floats:
+    """Segments joined, as rows of (u, v, du, dv, start, end): a point, a direction and what shows."""
+    lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     # A long reach bridges a player, but may tie an edge to something behind it that happens to line up.
-    lines = np.unique(
-        np.concatenate([_joined(ends[order], lengths[order], reach) for reach in (1.0, 5.0)]), axis=0
-    )
+    lines = np.unique(np.concatenate([_joined(ends, lengths, reach) for reach in (1.0, 5.0)]), axis=0)
     return lines[np.argsort(lines[:, 4] - lines[:, 5])]
 
 
@@ -162,9 +163,9 @@ def _cycles(sums: Floats, lines: Floats, meets: Floats, firsts: Indices, turns: 
     return found[:total]
 
 
-def outlines(grey: Pixels) -> Floats:
-    """Convex shapes with four painted sides, as [shape, corner, (u, v)], anticlockwise."""
-    lines = long_lines(grey)
+def outlines(grey: Pixels, ends: Floats) -> Floats:
+    """Convex shapes with four painted sides, as [shape, corner, (u, v)], anticlockwise, from `segments`."""
+    lines = long_lines(ends)
     # Each line both ways, as the surface may lie on either side of it. Long lines stay first.
     lines = np.stack([lines, lines[:, [0, 1, 2, 3, 5, 4]] * [1, 1, -1, -1, -1, -1]], 1).reshape(-1, 6)
     span = int(1.2 * max(grey.shape))

@@ -61,6 +61,8 @@ def locate(
     elif stored:
         stored = stored.for_size(size)
         lens = lens if settings.camera_info else stored.lens or lens
+        if side and side != stored.launcher_side:  # refuses a side that the picture rules out
+            with_corners(np.array(stored.corners), size, next(iter(frames or []), None), side, lens)
         table = Calibration(
             size=size, corners=stored.corners, launcher_side=side or stored.launcher_side, lens=lens
         )

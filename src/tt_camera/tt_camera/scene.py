@@ -1,23 +1,27 @@
 """Finds the table in one still view."""
 
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tt_camera import table_score
-from tt_camera.lines import outlines
+from tt_camera.distortion import bend_of
+from tt_camera.lines import outlines, segments
 from tt_core.calibration import Calibration, Lens
+from tt_core.camera import Camera
 from tt_core.frame import Pixels
 from tt_core.table import CORNERS_M, Floats
 
 WORKING_WIDTH_PX = 960
 NARROWEST_PX = WORKING_WIDTH_PX / 12
+WIDEST_MARGIN = 0.2  # of the picture, on each side
 ODDEST_CAMERA = 20.0  # chi-squared
 # Tables score from about 4.2 to 6, and the best shape in a view without one mostly under 3.6.
 LEAST_LIKENESS, SURE_LIKENESS = 3.9, 4.8
+SEEN_AGAIN_LIKENESS = 3.4  # it takes less to see a table again than to find it
 WHITE_GREYS, MOST_GAIN = 220, 8
 STILL_GREYS = 6  # what noise and compression change an edge by
 PROFILE_PX = np.arange(-5, 5.1, 0.25)  # where a side's cross-section is sampled, from outside to inside
@@ -78,19 +82,37 @@ class Scene:
 
     def __init__(self, pictures: list[Pixels], lens: Lens | None = None) -> None:
         height, width = pictures[0].shape[:2]
-        self.size, self.lens = (width, height), lens
+        self.size = width, height
         self.scale = WORKING_WIDTH_PX / max(self.size)
-        self._size = round(width * self.scale), round(height * self.scale)
+        size = round(width * self.scale), round(height * self.scale)
         method = cv2.INTER_AREA if self.scale < 1 else cv2.INTER_CUBIC
-        small = [cv2.resize(picture, self._size, interpolation=method) for picture in pictures]
+        small = [cv2.resize(picture, size, interpolation=method) for picture in pictures]
         picture = np.sort(small, 0)[len(small) // 2]
         # Contrasts are judged in grey levels, so a dim picture is brought up to an ordinary exposure.
         lightest = max(float(np.percentile(picture[::2, ::2], 99.9)), WHITE_GREYS / MOST_GAIN)
-        picture = cv2.convertScaleAbs(picture, alpha=max(WHITE_GREYS / lightest, 1))
-        if lens:
-            grid = np.indices(self._size, float).T
-            bent = lens.scaled(self.scale).distort(grid).astype(np.float32)
-            picture = cv2.remap(picture, bent[..., 0].copy(), bent[..., 1].copy(), cv2.INTER_LINEAR)
+        self._picture = cv2.convertScaleAbs(picture, alpha=max(WHITE_GREYS / lightest, 1))
+        self._straighten(lens)
+
+    def through(self, lens: Lens | None) -> "Scene":
+        """The same pictures, had they been taken with another lens."""
+        other = copy(self)
+        other._straighten(lens)
+        return other
+
+    def _straighten(self, lens: Lens | None) -> None:
+        self.lens, self.aspect = lens, lens.aspect if lens else 1.0
+        picture, size = self._picture, np.array(self._picture.shape[1::-1])
+        self._margin, self._span = np.zeros(2), size
+        self._found_segments: Floats | None = None
+        if lens and any(lens.distortion):
+            small = lens.scaled(self.scale)
+            # Straightening a wide lens's picture pushes its rim outward, and the table's ends with it.
+            rim = small.undistort(np.array([[0, size[1] / 2], [size[0] / 2, 0]]))
+            self._margin = np.clip(-rim.diagonal(), 0, WIDEST_MARGIN * size).round()
+            grid = np.indices((size + 2 * self._margin).astype(int).tolist(), float).T - self._margin
+            columns, rows = np.ascontiguousarray(small.distort(grid).transpose(2, 0, 1), np.float32)
+            picture = cv2.remap(picture, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        self._size = picture.shape[1], picture.shape[0]
         self._planes = np.ascontiguousarray(picture.transpose(2, 0, 1))
         # Lines are white on most tables and a bright colour on some.
         self._grey = cv2.addWeighted(
@@ -99,7 +121,7 @@ class Scene:
 
     def find(self) -> Sighting | None:
         """The table that is being filmed."""
-        shapes = outlines(self._grey)
+        shapes = outlines(self._grey, self._segments())
         shapes = shapes[np.ptp(shapes[..., 0], axis=1) > NARROWEST_PX]
         found = None
         while (best := self._search(shapes)) is not None:
@@ -112,14 +134,27 @@ class Scene:
 
     def likeness(self, corners: Floats) -> float:
         """How much corners in the order of `CORNERS_M` look like a table's."""
-        straight = self.lens.undistort(corners) if self.lens else corners
-        return float(self._scores(((straight + 0.5) * self.scale - 0.5)[None])[0])
+        return float(
+            self._scores(((self.straight(corners) + 0.5) * self.scale - 0.5 + self._margin)[None])[0]
+        )
+
+    def bend(self, aspect: float) -> float:
+        """The distortion that the edges show, were pixels of this shape."""
+        return bend_of(self._grey, self._segments(), aspect)
+
+    def straight(self, pixels: Floats) -> Floats:
+        return self.lens.undistort(pixels) if self.lens else pixels
+
+    def tape_fit(self, camera: Camera) -> float:
+        """How well a camera's idea of the vertical suits the net."""
+        matrix = camera.matrix * [[self.scale], [self.scale], [1]]
+        matrix[:2] += np.outer((self.scale - 1) / 2 + self._margin, matrix[2])
+        return table_score.tape_fit(self._grey, matrix)
 
     def shows(self, table: Calibration) -> bool:
-        """It takes less to see a table again than to find it."""
-        return self.likeness(table.to_picture(CORNERS_M)) > LEAST_LIKENESS - 0.5
+        return self.likeness(table.to_picture(CORNERS_M)) > SEEN_AGAIN_LIKENESS
 
-    @cached_property
+    @property
     def edges(self) -> NDArray[np.bool_]:
         return cv2.Canny(self._grey, 60, 120) > 0
 
@@ -128,8 +163,17 @@ class Scene:
         unchanged = cv2.absdiff(self._grey, other._grey)[other.edges] < STILL_GREYS
         return bool(unchanged.sum() > unchanged.size / 3)
 
+    def _segments(self) -> Floats:
+        if self._found_segments is None:
+            self._found_segments = segments(self._grey)
+        return self._found_segments
+
+    def _off_centre(self, shapes: Floats) -> Floats:
+        """In the picture's widths and heights."""
+        return (shapes.mean(1) - self._margin) / self._span - 0.5
+
     def _sighting(self, shape: Floats) -> Sighting:
-        corners = (shape + 0.5) / self.scale - 0.5
+        corners = (shape - self._margin + 0.5) / self.scale - 0.5
         return Sighting(
             self.lens.distort(corners) if self.lens else corners,
             float(self._scores(shape[None])[0]),
@@ -139,8 +183,8 @@ class Scene:
 
     def _prominence(self, shapes: Floats) -> Floats:
         """People film their table large and in the middle. It is 0 for one that fills the width."""
-        off_centre = np.linalg.norm(shapes.mean(1) / self._size - 0.5, axis=1)
-        return 2 * np.log(np.ptp(shapes[..., 0], axis=1) / self._size[0]) - (off_centre / 0.25) ** 2
+        off_centre = np.linalg.norm(self._off_centre(shapes), axis=1)
+        return 2 * np.log(np.ptp(shapes[..., 0], axis=1) / self._span[0]) - (off_centre / 0.25) ** 2
 
     def _search(self, shapes: Floats) -> Floats | None:
         """The shape most like a table, from among these and their near variants."""
@@ -153,7 +197,7 @@ class Scene:
 
     def _shortlist(self, shapes: Floats) -> Floats:
         """The best few distinct shapes, best first, with their sides on the lines' outer edges."""
-        matrices, oddness = table_score.projections(shapes, self._size)
+        matrices, oddness = table_score.projections(shapes, self._size, self.aspect)
         shapes, matrices = shapes[oddness < ODDEST_CAMERA], matrices[oddness < ODDEST_CAMERA]
         shapes = shapes[np.argsort(-table_score.rough_smoothness(self._planes, matrices))[:MOST_SCORED]]
         shapes = shapes[np.argsort(-self._scores(shapes, with_net=False))[:MOST_NETS]]
@@ -176,13 +220,13 @@ class Scene:
         shapes = np.repeat(shape[None], len(first), 0)
         shapes[:, start] = shape[before] + stretch[first, None] * (shape[start] - shape[before])
         shapes[:, end] = shape[after] + stretch[second, None] * (shape[end] - shape[after])
-        oddness = table_score.projections(shapes, self._size)[1]
+        oddness = table_score.projections(shapes, self._size, self.aspect)[1]
         shapes, oddness = shapes[oddness < ODDEST_CAMERA], oddness[oddness < ODDEST_CAMERA]
         scores = table_score.side_paint(self._grey, shapes, side) + table_score.ODDNESS_WEIGHT * oddness
         return shapes[np.argsort(-scores)[:40]]
 
     def _scores(self, shapes: Floats, with_net: bool = True) -> Floats:
-        matrices, oddness = table_score.projections(shapes, self._size)
+        matrices, oddness = table_score.projections(shapes, self._size, self.aspect)
         scores = table_score.outline_scores(self._grey, self._planes, matrices)
         scores += table_score.ODDNESS_WEIGHT * oddness
         if with_net:
@@ -190,7 +234,7 @@ class Scene:
         # Small shapes match by chance more often.
         scores += 0.5 * np.log(np.minimum(np.ptp(shapes[..., 0], axis=1) / (0.3 * WORKING_WIDTH_PX), 1))
         # Score captions are also dark boxes with light lines, and keep to the picture's rim.
-        off_centre = np.abs(shapes.mean(1) / self._size - 0.5).max(1)
+        off_centre = np.abs(self._off_centre(shapes)).max(1)
         return scores - 8 * np.maximum(off_centre - 0.3, 0)
 
     def _on_edges(self, corners: Floats) -> Floats:

@@ -10,7 +10,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage
 
 from tt_camera import locate
 from tt_camera.camera_info import lens_from
-from tt_camera.finder import PICTURES
+from tt_camera.finder import PICTURES, with_corners
 from tt_camera.settings import TableSettings
 from tt_core.calibration import Calibration, table_of
 from tt_core.errors import InputError, explain
@@ -102,10 +102,8 @@ class TableFinderNode(TableNode):
             if not self._frames:
                 raise InputError("there is no picture yet")
             lens = self._table.lens if self._table else None
-            corners = np.reshape(request.corners, (4, 2)).tolist()
-            table = Calibration(
-                size=self._frames[-1].size, corners=corners, launcher_side=request.launcher_side, lens=lens
-            )
+            frame, corners = self._frames[-1], np.reshape(request.corners, (4, 2))
+            table = with_corners(corners, frame.size, frame, request.launcher_side, lens)
             _ = table.camera
             self._use(table)
             response.success = True

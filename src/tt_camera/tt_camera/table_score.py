@@ -5,7 +5,7 @@ import numpy as np
 from tt_camera.lines import REACH_PX, level, paint, ramp
 from tt_core.frame import Pixels
 from tt_core.kernel import kernel
-from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HEIGHT_M, Floats
+from tt_core.table import CORNERS_M, HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 
 Point = tuple[float, float]
 
@@ -21,6 +21,8 @@ NET_WEIGHTS = np.array([1.0, 0.6])
 ODDNESS_WEIGHT, ENDLESS_WEIGHT = -0.05, -5.0
 MOST_OVERRUN, LEAST_RIM = 0.3, 0.4  # of real tables
 TAPE_GREYS, CENTRE_LINE_GREYS = 25.0, 10.0  # the contrast at which each is plain to see
+TAPE_END_M = 0.15
+TAPE_HEIGHTS_M, TAPE_OFFSETS_M = (0.138, 0.148), (-0.015, 0.0, 0.015)  # a net may sag, and stand askew
 
 
 @kernel
@@ -55,11 +57,11 @@ def _cameras(corners: Floats) -> tuple[Floats, Floats]:
     return matrices, oddness
 
 
-def projections(corners: Floats, size: tuple[int, int]) -> tuple[Floats, Floats]:
+def projections(corners: Floats, size: tuple[int, int], aspect: float = 1.0) -> tuple[Floats, Floats]:
     """For shapes ordered as `CORNERS_M`: a 3x4 camera matrix each, and how unlikely that camera is."""
-    width, centre = max(size), np.array(size) / 2
-    matrices, oddness = _cameras((corners - centre) / width)
-    matrices[:, :2] = width * matrices[:, :2] + centre[:, None] * matrices[:, 2:]
+    unit_px, centre = max(size[0] / aspect, size[1]) * np.array([aspect, 1]), np.array(size) / 2
+    matrices, oddness = _cameras((corners - centre) / unit_px)
+    matrices[:, :2] = unit_px[:, None] * matrices[:, :2] + centre[:, None] * matrices[:, 2:]
     return matrices, oddness
 
 
@@ -234,3 +236,23 @@ def net_features(grey: Pixels, matrices: Floats) -> Floats:
         ends = _pixel(matrix, -HALF_LENGTH_M, 0.0, 0.0), _pixel(matrix, HALF_LENGTH_M, 0.0, 0.0)
         found[CENTRE_LINE] = _ridge(grey, matrix, ends[0], ends[1], CENTRE_LINE_GREYS)
     return out
+
+
+def tape_fit(grey: Pixels, matrix: Floats) -> float:
+    """From 0 to 1: how plainly the net's tape lies where this camera puts it, and ends there.
+
+    Seen edge-on, only its ends show how high it is, and the far one is too faint to go by.
+    """
+
+    def shown(x_m: float, z_m: float, from_m: float, to_m: float) -> float:
+        ends = _pixel(matrix, x_m, from_m, z_m), _pixel(matrix, x_m, to_m, z_m)
+        return _ridge(grey, matrix, *ends, TAPE_GREYS)
+
+    near = -np.sign(matrix[2, 1])
+    inner_m, post_m, outer_m = near * (NET_HALF_WIDTH_M + np.array([-TAPE_END_M, 0, TAPE_END_M]))
+
+    def fit(x_m: float, z_m: float) -> float:
+        ends_there = shown(x_m, z_m, inner_m, post_m) - shown(x_m, z_m, post_m, outer_m)
+        return (shown(x_m, z_m, -inner_m, inner_m) + ends_there) / 2
+
+    return max(0.0, *(fit(x_m, z_m) for x_m in TAPE_OFFSETS_M for z_m in TAPE_HEIGHTS_M))

@@ -1,5 +1,6 @@
 """Where the table is in the picture, and the file that stores it."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +13,7 @@ from typing_extensions import Self
 from tt_core.camera import Camera
 from tt_core.errors import InputError
 from tt_core.files import read_model, write_model
-from tt_core.pose import orient
+from tt_core.pose import centred_lens, orient
 from tt_core.settings import Settings
 from tt_core.table import OPPOSITE, Floats, Side
 from tt_core.views import zoom
@@ -20,6 +21,7 @@ from tt_core.views import zoom
 LOWEST_VIEW_DEG = 4.0
 FOCAL_RANGE_PX = (10, 100_000)
 LARGEST_DISTORTION = 1e6
+WIDEST_RAY_RAD = 1.5  # a pinhole camera has no place for a ray at a right angle
 PLACEMENT_ADVICE = (
     "put the camera 2 to 4 m from the side of the table and at least 0.7 m above its surface, "
     "with the whole table in view"
@@ -27,7 +29,10 @@ PLACEMENT_ADVICE = (
 
 
 class Lens(Settings):
-    """The numbers of a `camera_info` calibration."""
+    """The numbers of a `camera_info` calibration, or of a lens that was measured from the picture.
+
+    A lone distortion coefficient w is the field-of-view model: a ray at tan(angle) = r shows at atan(wr) / w.
+    """
 
     matrix: Annotated[tuple[float, ...], Field(min_length=9, max_length=9)]
     distortion: tuple[float, ...] = (0.0,) * 5
@@ -40,11 +45,30 @@ class Lens(Settings):
         in_range = min(focal_u, focal_v) >= shortest_px and np.abs(self.matrix).max() <= longest_px
         if not in_range or [below, *last_row] != [0, 0, 0, 1]:
             raise ValueError("the matrix must be fx, 0, cx, 0, fy, cy, 0, 0, 1, with a real lens's pixels")
-        if len(self.distortion) not in ((4,) if self.fisheye else (4, 5, 8, 12, 14)):
-            raise ValueError("the distortion must be 4, 5, 8, 12 or 14 numbers, or 4 for a fisheye")
+        if len(self.distortion) not in ((4,) if self.fisheye else (1, 4, 5, 8, 12, 14)):
+            raise ValueError("the distortion must be 1, 4, 5, 8, 12 or 14 numbers, or 4 for a fisheye")
         if np.abs(self.distortion).max() > LARGEST_DISTORTION:
             raise ValueError("the distortion is larger than any lens's")
         return self
+
+    @classmethod
+    def centred(cls, size: tuple[int, int], aspect: float, bend: float) -> "Lens":
+        """A lens of ordinary focal length, through which things look `aspect` times too wide.
+
+        `bend` is the angle, in radians, that the picture's longer side would span in an equidistant fisheye
+        with this distortion: 0 for an ordinary lens, and about 2 for an action camera.
+        """
+        return cls(matrix=tuple(centred_lens(max(size), size, aspect).ravel().tolist()), distortion=(bend,))
+
+    def refocused(self, focal_px: float) -> "Lens":
+        """A `centred` lens with another focal length across the picture, which bends it just as before."""
+        gain = focal_px / self.matrix[0]
+        matrix = self.intrinsics * [gain, gain, 1]
+        return Lens(matrix=tuple(matrix.ravel().tolist()), distortion=(self.distortion[0] * gain,))
+
+    @property
+    def aspect(self) -> float:
+        return self.matrix[0] / self.matrix[4]
 
     @property
     def intrinsics(self) -> Floats:
@@ -55,16 +79,28 @@ class Lens(Settings):
         return self.model_copy(update={"matrix": tuple(matrix.ravel().tolist())})
 
     def undistort(self, pixels: Floats) -> Floats:
+        if len(self.distortion) == 1:
+            return self._radially(pixels, lambda radii: np.tan(np.minimum(radii, WIDEST_RAY_RAD)))
         given = pixels.reshape(-1, 1, 2).astype(float), self.intrinsics, np.array(self.distortion)
         straighten = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
         return np.asarray(straighten(*given, P=self.intrinsics), float).reshape(pixels.shape)
 
     def distort(self, pixels: Floats) -> Floats:
+        if len(self.distortion) == 1:
+            return self._radially(pixels, np.arctan)
         flat = pixels.reshape(-1, 2)
         rays = np.column_stack([flat, np.ones(len(flat))]) @ np.linalg.inv(self.intrinsics).T
         project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
         bent = project(rays[:, None], np.zeros(3), np.zeros(3), self.intrinsics, np.array(self.distortion))
         return np.asarray(bent[0], float).reshape(pixels.shape)
+
+    def _radially(self, pixels: Floats, change: Callable[[Floats], Floats]) -> Floats:
+        focal_u, _, centre_u, _, focal_v, centre_v, *_ = self.matrix
+        spokes = pixels - (centre_u, centre_v)
+        radii = (
+            np.hypot(spokes[..., :1] / focal_u, spokes[..., 1:] / focal_v) * abs(self.distortion[0]) + 1e-9
+        )
+        return spokes * (change(radii) / radii) + (centre_u, centre_v)
 
 
 class Calibration(Settings):
@@ -82,11 +118,15 @@ class Calibration(Settings):
     def save(self, path: Path) -> None:
         write_model(path, self)
 
+    @property
+    def is_near_picture(self) -> bool:
+        return bool(np.abs(self.corners).max() <= 10 * max(self.size))
+
     @cached_property
     def camera(self) -> Camera:
         """Raises `InputError` for corners that are no table, or one seen too nearly edge-on."""
         corners = np.array(self.corners)
-        if np.abs(corners).max() > 10 * max(self.size):
+        if not self.is_near_picture:
             raise InputError("the corners lie far outside the picture")
         intrinsics = self.lens.intrinsics if self.lens else None
         camera, _ = orient(self.undistort(corners), self.launcher_side, self.size, intrinsics)

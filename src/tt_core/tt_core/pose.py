@@ -31,15 +31,22 @@ def anticlockwise(corners: Floats) -> Floats:
     return ordered
 
 
+def centred_lens(focal_px: float, size: tuple[int, int], aspect: float) -> Floats:
+    """Intrinsics that make things look `aspect` times too wide."""
+    intrinsics = centred_intrinsics(focal_px, size)
+    intrinsics[1, 1] /= aspect
+    return intrinsics
+
+
 def fit_camera(
-    corners: Floats, size: tuple[int, int], intrinsics: Floats | None = None
+    corners: Floats, size: tuple[int, int], intrinsics: Floats | None = None, aspect: float = 1.0
 ) -> tuple[Camera, float]:
     """The camera that best sees `CORNERS_M` at `corners`, and how unlikely it is (chi-squared)."""
     width = max(size)
 
     def lens_at(zoom: float) -> Floats:
         focal_px = width * math.exp(min(max(zoom, -3), 4))
-        return centred_intrinsics(focal_px, size) if intrinsics is None else intrinsics
+        return centred_lens(focal_px, size, aspect) if intrinsics is None else intrinsics
 
     def errors(values: Floats) -> Floats:
         rotation, lens = cv2.Rodrigues(values[:3])[0], lens_at(values[6])

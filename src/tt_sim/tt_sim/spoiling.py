@@ -73,11 +73,11 @@ def wide_lens(frames: Iterable[Frame], strength: float, _: np.random.Generator) 
         spokes = np.indices((width, height)).T - centre
         angles = np.linalg.norm(spokes, axis=2, keepdims=True) / focal_px
         places = centre + FISHEYE_SHRINK * spokes * np.tan(angles.clip(0, 1.45)) / angles
-        return np.ascontiguousarray(places, np.float32)
+        return np.ascontiguousarray(places.transpose(2, 0, 1), np.float32)
 
     def bend(plane: Pixels) -> Pixels:
-        places, unused = sources(*plane.shape), np.empty(0, np.float32)
-        return cv2.remap(plane, places, unused, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        columns, rows = sources(*plane.shape)
+        return cv2.remap(plane, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     return (_with(frame, map(bend, _planes(frame))) for frame in frames)
 
