@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import chain, dropwhile
+from itertools import dropwhile
 from pathlib import Path
 
-from tt_analysis import inputs, pipeline, slow_motion
+from tt_analysis import inputs, pipeline
 from tt_analysis.annotated import add_video, lacking_video
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
+from tt_analysis.slow_motion import in_real_time
 from tt_camera.container import check_file
 from tt_camera.locate import frame_saved_if_no_table, locate
 from tt_camera.parts import parts_left_out
@@ -19,6 +20,7 @@ from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
+from tt_core.frame import Frame
 from tt_detector.detector import Model
 from tt_sessions.folder import (
     DETECTIONS_FILE,
@@ -35,7 +37,6 @@ from tt_viz.report import write_report
 
 # Told a stage's name, the seconds of input it has done, and how many there are (0 if unknown).
 OnProgress = Callable[[str, float, float], None]
-PROBE_DETECTIONS, PROBE_FRAMES = 1500, 6000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Analysis:
     def run(self, on_progress: OnProgress, folder: Folder | None = None) -> None:
         for event in self.events:
             if isinstance(event, TrackerUpdate):
-                on_progress("Analysing", event.time_s, self.duration_s)
+                on_progress("Analysing", self.session.video_s(event.time_s), self.duration_s)
                 if folder:
                     folder.add_flights(event, self.session.launcher_side)
             elif folder:
@@ -104,23 +105,12 @@ def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
     return Analysis(session, pipeline.score(tracked, session), detections[-1].time_s if detections else 0.0)
 
 
-def _probe(
-    tracked: Iterator[Event | TrackerUpdate], table: Calibration, job: Job
-) -> tuple[list[Event | TrackerUpdate], int]:
-    """Read until it is clear whether this is slow motion. Returns what was read, and the factor."""
-    events: list[Event | TrackerUpdate] = []
-    evidence = balls = 0
-    for event in tracked:
-        events.append(event)
-        if isinstance(event, TrackerUpdate):
-            evidence += slow_motion.evidence(event.flights)
-        balls += int((event.boxes[:, 4] > 0.5).sum()) if isinstance(event, Detections) else 0
-        if evidence >= slow_motion.SURE_SIGHTINGS:
-            return events, 1
-        if balls > PROBE_DETECTIONS or len(events) > 2 * PROBE_FRAMES:
-            break
-    detections = [event for event in events if isinstance(event, Detections)]
-    return events, slow_motion.best_factor(detections, table, job.parameters.tracker, evidence)
+def _detected(video: Video, table: Calibration, session: Session, model: Model) -> Iterator[Event]:
+    """By the session's clock. Slow motion is known only once the video has been read through."""
+    frames: Iterable[Frame] = video
+    if session.slow_motion > 1:
+        frames = (replace(frame, time_s=session.time_s(frame.time_s)) for frame in video.again())
+    return pipeline.listen(pipeline.detect(frames, table, model), map(session.time_s, clicks_s(video)))
 
 
 def _started(source: inputs.Source, path: Path) -> str:
@@ -148,19 +138,8 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
             f"{part.name} belongs to the same recording: analyse their folder to get one session."
             for part in parts_left_out(files)
         ]
-        heard = pipeline.listen(pipeline.detect(source, table, model), clicks_s(source))
-        tracked = pipeline.track(heard, table, parameters)
-        read, session.slow_motion = _probe(tracked, table, job)
-        tracked = chain(read, tracked)
-        if session.slow_motion > 1:
-            session.notes.append(
-                f"This is slow motion, {session.slow_motion} times slower than life; times and speeds are "
-                "real ones."
-            )
-            source = source.again()
-            tracked = pipeline.track(
-                pipeline.detect(source, table, model, session.slow_motion), table, parameters
-            )
+        detect = partial(_detected, source, table, session, model)
+        tracked = pipeline.track(in_real_time(detect, table, session, parameters.tracker), table, parameters)
     else:
         _give_rules(session, job, source.parameters)
         overruled = bool(parameters.table.file or parameters.table.corners)
@@ -168,9 +147,7 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
             event for event in source.timeline() if not (overruled and isinstance(event, Calibration))
         )
         tracked = pipeline.track(pipeline.detect(timeline, table, model), table, parameters)
-    return Analysis(
-        session, pipeline.score(tracked, session), source.duration_s / session.slow_motion, source
-    )
+    return Analysis(session, pipeline.score(tracked, session), source.duration_s, source)
 
 
 def _add_video(

@@ -22,18 +22,13 @@ SOUND_AHEAD_S = 1.0  # a click may come this long after its bounce, and the trac
 
 
 def detect(
-    events: Iterable[Frame | Calibration | PhaseChange],
-    table: Calibration,
-    model: Model,
-    slow_motion: int = 1,
+    events: Iterable[Frame | Calibration | PhaseChange], table: Calibration, model: Model
 ) -> Iterator[Event]:
     """Detections for each frame in which the table's place is known, and each new calibration."""
     detector = SteadyDetector(model, table)
     for event in ahead(events, max(AHEAD_PIXELS // math.prod(table.size), 2)):
         if isinstance(event, Frame):
-            found = detector.update(
-                event if slow_motion == 1 else replace(event, time_s=event.time_s / slow_motion)
-            )
+            found = detector.update(event)
             if (followed := detector.follower.table) and followed is not table:
                 yield (table := followed)
             if found:

@@ -8,14 +8,15 @@ import numpy as np
 
 from tt_analysis import pipeline
 from tt_analysis.analysis import start
+from tt_analysis.inputs import is_detections
 from tt_analysis.parameters import PipelineParameters
-from tt_camera.finder import find_table
+from tt_camera.finder import NoTableError
 from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.calls import Shot
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
-from tt_core.table import OPPOSITE, Floats
+from tt_core.table import CORNERS_M, OPPOSITE, Floats
 from tt_eval import scores
 from tt_eval.baseline import paper_bounces
 from tt_eval.call_scores import ReturnTally, Sureness, are_whole_points
@@ -72,13 +73,17 @@ class Group:
         return lines
 
 
-def _corner_error(path: Path, labels: Labels) -> float:
-    video = Video(str(path))
-    try:
-        found = np.array(find_table(video, labels.launcher_side).corners)
-    except InputError:
-        return np.inf
-    return float(np.linalg.norm(found[:, None] - labels.corners, axis=2).min(0).max() / video.size[0])
+def _corner_error(table: Calibration, labels: Labels) -> float:
+    """Either end may be the launcher's, but a table whose ends were taken for its sides is far off."""
+    true = Calibration(size=table.size, corners=labels.corners, launcher_side=labels.launcher_side)
+    found = table.to_picture(CORNERS_M)
+    apart_px = np.linalg.norm([found, np.roll(found, 2, 0)] - true.to_picture(CORNERS_M), axis=2)
+    return float(apart_px.max(1).min() / table.size[0])
+
+
+def _tell_slow_motion(path: Path, session: Session) -> None:
+    if session.slow_motion > 1:
+        print(f"{path.name}: taken for {session.slow_motion}x slow motion")
 
 
 def _as_drills(events: list[Event], table: Calibration, parameters: PipelineParameters) -> list[Shot]:
@@ -97,6 +102,7 @@ def _score_points(path: Path, labels: Labels, groups: list[Group], parameters: P
         analysis = start(path, labels.job(parameters))
         deque(analysis.events, 0)
         called = analysis.session.points
+        _tell_slow_motion(path, analysis.session)
     except InputError:  # no table was found
         called = None
     for group in groups:
@@ -114,7 +120,14 @@ def _score_case(
     strips: Path | None,
     unaided: bool,
 ) -> None:
-    analysis = start(path, labels.job(parameters))
+    unaided = unaided and not is_detections(path)
+    try:
+        analysis = start(path, labels.model_copy(update={"corners": []} if unaided else {}).job(parameters))
+    except NoTableError:
+        print(f"{path.name}: no table")
+        for group in groups:
+            group.corner_errors.append(np.inf)
+        return
     events, session, is_video = list(analysis.events), analysis.session, analysis.source is not None
     assert session.table is not None
     flights = [flight for event in events if isinstance(event, TrackerUpdate) for flight in event.flights]
@@ -130,7 +143,8 @@ def _score_case(
 
     ours = counted(np.reshape([(one.time_s, one.x_m, one.y_m) for one in session.bounces], (-1, 3)))
     paper = counted(paper_bounces(flights, session.table))
-    corner_errors = [_corner_error(path, labels)] if unaided and is_video else []
+    corner_errors = [_corner_error(session.table, labels)] if unaided and labels.corners else []
+    _tell_slow_motion(path, session)
     detections = [event for event in events if isinstance(event, Detections)]
     has_returns = is_video and labels.view != "behind" and len(true_s) > 2
     shots = _as_drills(list(detections), session.table, parameters) if has_returns else []

@@ -103,7 +103,8 @@ class Session(BaseModel):
         """The inverse of `video_s`."""
         if not self.pace:
             return video_s / self.slow_motion
-        return float(np.interp(video_s, *zip(*self.pace, strict=True)))
+        videos_s, times_s = zip(*self.pace, strict=True)
+        return float(np.interp(video_s, videos_s, times_s))
 
     def _derive(self) -> tuple[list[Game], list[Match]]:
         given = self.record, self.rules, self.launcher_side

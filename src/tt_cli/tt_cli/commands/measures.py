@@ -27,7 +27,7 @@ def evaluate(
     ] = None,
     matches: Annotated[int, Option(min=0, help="Also umpire this many simulated matches.")] = 0,
     seed: Annotated[int, Option(min=0, help="The first simulated scene's seed.")] = 1000,
-    find_table: Annotated[bool, Option("--find-table", help="Also find each video's table unaided.")] = False,
+    find_table: Annotated[bool, Option("--find-table", help="Find each video's table unaided.")] = False,
     recall: Annotated[
         bool, Option("--recall", help="Instead, show where the detector loses the ball. Needs no labels.")
     ] = False,
