@@ -75,6 +75,8 @@ def score(events: Iterable[Event | TrackerUpdate], session: Session) -> Iterator
     for event in events:
         if isinstance(event, TrackerUpdate):
             keeper.update(event)
+        elif isinstance(event, Detections):
+            keeper.cover.add(event)
         elif isinstance(event, Calibration):
             keeper.set_table(event)
             keeper.note(f"The camera moved, and the table was placed afresh at {session.duration_s:.1f} s.")

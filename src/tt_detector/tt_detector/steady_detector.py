@@ -13,6 +13,7 @@ from tt_core.frame import Frame
 from tt_core.views import inverse, moved
 from tt_detector.crop_predictions import CERTAIN_SCORE
 from tt_detector.detector import Detector, Model
+from tt_detector.passers_by import PassersBy
 
 QUIET_S = 1.5  # without a certain ball, after which a change of reference view costs no call
 
@@ -25,6 +26,7 @@ class SteadyDetector:
         self.detector: Detector | None = None
         self._model = model
         self._made_for: object = None
+        self._passers_by: PassersBy | None = None
         self._ball_s = -math.inf
 
     def update(self, frame: Frame) -> Detections | None:
@@ -32,8 +34,10 @@ class SteadyDetector:
         views = self.follower.update(frame, in_play=frame.time_s - self._ball_s < QUIET_S)
         if views is None or (table := self.follower.table) is None:
             return None
-        if self.detector is None or (table.corners, table.lens) != self._made_for:
-            self.detector, self._made_for = self._model.detector(table), (table.corners, table.lens)
+        if self.detector is None or self._passers_by is None or (table.corners, table.lens) != self._made_for:
+            self.detector, self._passers_by = self._model.detector(table), PassersBy(table)
+            self._made_for = table.corners, table.lens
+        hidden = self._passers_by.update(frame, views.background)
         found = self.detector.update(frame, views.background)
         boxes, to_frame = found.boxes, views.table
         if (boxes[:, 4] > CERTAIN_SCORE).any():
@@ -42,7 +46,9 @@ class SteadyDetector:
             places = moved(moved(boxes[:, :2], views.background), inverse(to_frame))
             boxes = np.column_stack([places, boxes[:, 2:]])
         # Rounded as detections.csv is, so that analysing that file gives the same calls.
-        return replace(found, time_s=round(found.time_s, 6), boxes=boxes.round(3), to_frame=to_frame)
+        return replace(
+            found, time_s=round(found.time_s, 6), boxes=boxes.round(3), to_frame=to_frame, hidden=hidden
+        )
 
 
 def warm_up(model: Model) -> None:

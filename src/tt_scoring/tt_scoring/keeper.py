@@ -9,6 +9,7 @@ from tt_core.calibration import Calibration
 from tt_core.calls import Phase, PhaseChange, Point, Shot, Void
 from tt_core.events import Bounce, TrackerUpdate
 from tt_core.turning import with_launcher_at
+from tt_scoring.cover import Cover
 from tt_scoring.guess import Setup
 from tt_scoring.inference import Inference
 from tt_scoring.odds import DRILL, MATCH
@@ -23,7 +24,7 @@ END_ON = 0.8  # cosine of the angle between the camera's view and the table's le
 
 class Keeper:
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self.session, self.cover = session, Cover(session)
         self._referee = self._new_referee()
         self._settled_s = 0.0
         self._inference = Inference(session)
@@ -110,7 +111,9 @@ class Keeper:
         insort(bounces, stored, key=lambda one: one.time_s)
 
     def _new_referee(self) -> Referee:
-        return Referee(MATCH if self.session.rules.mode == "match" else DRILL, self.session.launcher_side)
+        return Referee(
+            MATCH if self.session.rules.mode == "match" else DRILL, self.session.launcher_side, self.cover
+        )
 
     def _record(self, calls: Iterable[Shot | Point | Void]) -> list[Call]:
         """Returns those that count, as the session now has them."""

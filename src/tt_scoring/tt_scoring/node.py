@@ -98,8 +98,10 @@ class ScoringNode(TableNode):
             )
             if self._early_state:
                 self._on_drill(self._early_state)
-        if not (message.blind or message.last) and seconds(message.time) - self._origin_s > self._saved_s:
-            self._folder.add(convert.detections_of(message, self._origin_s))
+        if not (message.blind or message.last):
+            self._keeper.cover.add(detections := convert.detections_of(message, self._origin_s))
+            if detections.time_s > self._saved_s:
+                self._folder.add(detections)
 
     def _on_drill(self, message: Any) -> None:
         if not self._listening:

@@ -12,6 +12,7 @@ from tt_core.calls import SURE, Point, Shot, Void
 from tt_core.events import Contact, Flight, TrackerUpdate
 from tt_core.table import Side
 from tt_scoring import transitions, verdict
+from tt_scoring.cover import Cover
 from tt_scoring.odds import Game
 from tt_scoring.rally import Rally
 
@@ -63,8 +64,8 @@ def _merged(rallies: Iterable[Rally]) -> tuple[Rally, ...]:
 
 
 class Referee:
-    def __init__(self, game: Game, launcher_side: Side) -> None:
-        self._game, self._launcher_side = game, launcher_side
+    def __init__(self, game: Game, launcher_side: Side, cover: Cover | None = None) -> None:
+        self._game, self._launcher_side, self._cover = game, launcher_side, cover
         self._settled = self._latest = Readings()
         self._unsettled: list[Contact] = []  # another ball's may yet come before these
         self._seen_until_s: dict[int, float] = {}
@@ -125,6 +126,8 @@ class Referee:
             rally, confidence = decision
             self._called += [rally, rivals[0]]
             self._learn(rally)
+            if self._cover:
+                rally, confidence = self._cover.weighed(rally, confidence)
             calls += verdict.calls(rally, confidence, self._flights, self._launcher_side)
         return calls
 
