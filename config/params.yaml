@@ -33,7 +33,7 @@
     opponent: Opponent
 /**/launcher:
   ros__parameters:
-    port: /dev/ttyUSB0
+    port: ""
     quiet_s: 1.5
     maestro_channels: [0, 1, 2, 3, 4]
     maestro_wheel_us: [1000, 1600]

@@ -10,5 +10,12 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["launcher = tt_launcher_driver.node:main"]},
+    entry_points={
+        "console_scripts": ["launcher = tt_launcher_driver.node:main"],
+        "tt.launchers": [
+            "maestro = tt_launcher_driver.maestro:Maestro",
+            "pongbot = tt_launcher_driver.pongbot:Pongbot",
+            "robopong = tt_launcher_driver.robopong:RoboPong",
+        ],
+    },
 )

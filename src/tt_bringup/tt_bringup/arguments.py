@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from tt_core.errors import InputError, explain
 from tt_core.settings import Settings
+from tt_launcher_driver.settings import LauncherName
 
 Words = BeforeValidator(
     lambda text: (
@@ -35,12 +36,14 @@ class Arguments(Settings):
     camera_info: str | None = Field(
         default=None, description="A `camera_info` YAML file with the lens's distortion."
     )
-    launcher: Literal["robopong", "maestro", "none"] | None = Field(
+    launcher: LauncherName | None = Field(
         default=None,
-        description="robopong, maestro or none. The simulator emulates a Robo-Pong by default; otherwise it "
-        "is none.",
+        description="A driver from `tt launcher list`, or none. The simulator emulates a Robo-Pong by "
+        "default; otherwise it is none.",
     )
-    port: str | None = Field(default=None, description="The launcher's serial port.")
+    port: str | None = Field(
+        default=None, description="The launcher's serial port, or its Bluetooth name or address."
+    )
     drill: str | None = Field(
         default=None, description="The default drill: a shipped drill's name or a YAML file."
     )

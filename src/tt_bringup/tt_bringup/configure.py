@@ -16,6 +16,8 @@ from tt_core.errors import InputError
 from tt_core.images import LARGEST_SIDE_PX, fitted
 from tt_detector.detector import Model
 from tt_drills.drills import drill_files, load_drill
+from tt_launcher_driver.registry import driver_named
+from tt_sim.launchers import EMULATORS
 
 Kind = Literal["sim", "live", "topic", "video", "bag"]
 SOURCE_NODES = {"sim": "sim", "live": "camera", "video": "camera", "bag": "replay"}
@@ -35,6 +37,10 @@ def _driver(arguments: Arguments, mode: str) -> str:
         raise InputError("a recording cannot drive a launcher: leave out the launcher argument")
     if driver != "none" and mode == "match":
         raise InputError("a match has no launcher: leave out the launcher argument")
+    if driver != "none":
+        driver_named(driver)
+        if kind == "sim" and driver not in EMULATORS:
+            raise InputError(f"the simulator has no {driver}; it has {', '.join(EMULATORS)}")
     return driver
 
 
@@ -72,6 +78,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
 
     # A simulated launcher is never the user's real one, whatever the port says.
     port = str(scratch / "launcher") if simulated else None
+    emulator = EMULATORS.get(driver) if simulated else None
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     aim_file = (
         config / "tt" / ("-".join(["aim", driver, *arguments.namespace.replace("/", " ").split()]) + ".yaml")
@@ -100,7 +107,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
             "exit_when_over": arguments.headless,
             "endless": kind in ("video", "bag"),
         },
-        launcher={"driver": driver, "port": port},
+        launcher={"driver": emulator.driver if emulator else driver, "port": port},
         drill={
             "feeds": rules.rounds * rules.feeds_per_round,
             "autostart": simulated,
@@ -130,8 +137,8 @@ def _check(arguments: Arguments, nodes: list[str], parameters: Parameters) -> No
     locate.check(parameters.table)
     if "camera" in nodes and (device := device_of(arguments.source)):
         check_device(device)
-    if "launcher" in nodes and arguments.source != "sim" and not Path(parameters.launcher.port).exists():
-        raise InputError(f"there is no serial port {parameters.launcher.port}")
+    if "launcher" in nodes and arguments.source != "sim":
+        parameters.launcher.make_driver().check()
     if "drill" in nodes:
         load_drill(parameters.drill.drill, drill_files(parameters.drill.folder))
     if "detector" in nodes and parameters.detector.model:

@@ -7,6 +7,7 @@ from tt_detector import steady_detector
 from tt_detector.detector import Model
 from tt_detector.settings import DetectorSettings
 from tt_drills.aim import Aim
+from tt_launcher_driver.controls import TWO_WHEELS
 from tt_sim.look import Look
 from tt_sim.render import Renderer
 from tt_sim.world import World
@@ -19,7 +20,7 @@ def warm_up() -> None:
     Scene([renderer.render(0.0)]).find()
     steady_detector.warm_up(Model(DetectorSettings()))
     tracker.warm_up()
-    Aim().solve((-0.8, 0.0), 6.0, 0.0)
+    Aim().solve(TWO_WHEELS, (-0.8, 0.0), 6.0, 0.0)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,14 @@ import sys
 import termios
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tt_sim.emulator import RoboPongEmulator
+from tt_sim.pongbot import PongbotEmulator
 
 pytest.importorskip("rclpy")
 
@@ -308,7 +309,17 @@ def test_the_page_stops_from_every_screen_and_over_a_bad_link(bench, page):
 
 
 def fire(emulator, *options, prefix=()):
-    command = ["-m", "tt_cli", "launcher", "fire", "--driver", "robopong", "--port", emulator.port, *options]
+    command = [
+        "-m",
+        "tt_cli",
+        "launcher",
+        "fire",
+        "--driver",
+        emulator.driver,
+        "--port",
+        emulator.port,
+        *options,
+    ]
     return subprocess.Popen(
         [*prefix, sys.executable, *command],
         stdin=subprocess.DEVNULL,
@@ -334,6 +345,18 @@ def test_every_end_of_tt_launcher_fire(emulator, eventually, ending):
     assert (firing.wait(30) == 0) == (ending == "done")
     eventually(lambda: emulator.received.endswith(STOP) and not emulator.turning, 5)
     assert emulator.thrown == (ending in ("done", "exception"))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
+def test_the_guard_stops_a_bluetooth_launcher(tmp_path, eventually, ending):
+    with closing(PongbotEmulator(tmp_path / "radio")) as emulator:
+        firing = fire(emulator, "--count", "9", "--per-minute", "1")
+        eventually(lambda: emulator.turning)
+        os.killpg(firing.pid, ending)
+        eventually(lambda: not emulator.turning)
+        firing.send_signal(signal.SIGCONT)
+        assert firing.wait(30) != 0
+    assert (emulator.thrown, emulator.violations) == (1, [])
 
 
 @pytest.mark.parametrize("option", ["top=30", "tilt=nan", "per-minute=nan"])

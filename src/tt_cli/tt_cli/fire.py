@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tt_core import clock
 from tt_core.errors import InputError
-from tt_launcher_driver.driver import Setting
+from tt_launcher_driver.controls import Setting, fault
 from tt_launcher_driver.launcher import STEP_S, Launcher
 from tt_launcher_driver.settings import LauncherSettings
 from tt_launcher_driver.stop_key import space_bar
@@ -22,8 +22,8 @@ TROUBLE = {
 
 
 def fire(settings: LauncherSettings, setting: Setting, count: int, per_minute: float) -> None:
-    if fault := setting.fault():
-        raise InputError(fault)
+    if refusal := fault(settings.make_driver().controls, setting):
+        raise InputError(refusal)
     if not 1 <= per_minute <= 120:
         raise InputError(f"per-minute must be from 1 to 120, not {per_minute:g}")
     signals: list[int] = []

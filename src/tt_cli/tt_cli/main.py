@@ -36,6 +36,7 @@ for command in (
 app.command("eval")(measures.evaluate)
 app.command()(measures.bench)
 launcher_app.command()(launcher.fire)
+launcher_app.command("list")(launcher.list_drivers)
 app.add_typer(launcher_app, name="launcher")
 
 

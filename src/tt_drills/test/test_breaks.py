@@ -8,11 +8,12 @@ from tt_drills.aim import Aim
 from tt_drills.coverage import Coverage
 from tt_drills.drills import Drill, Feed
 from tt_drills.run import BREAKS_IN_A_ROW, DrillRun
+from tt_launcher_driver.controls import TWO_WHEELS
 
 
 @pytest.mark.parametrize("aimed", [True, False])
 def test_balls_lost_in_breaks_are_not_failed_feeds_but_endless_breaks_end_the_drill(aimed):
-    run = DrillRun(Drill(feeds=[Feed()]), 2, Aim(), aimed, False, np.random.default_rng(0))
+    run = DrillRun(Drill(feeds=[Feed()]), 2, TWO_WHEELS, Aim(), aimed, False, np.random.default_rng(0))
     for number in range(BREAKS_IN_A_ROW):
         assert run.next_throw(10.0 * number)
         run.interrupt()  # before the ball has left, so it is still awaited

@@ -1,7 +1,5 @@
 """Drills on a simulated table, judged only by what the tracker makes of it."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,6 +13,7 @@ from tt_detector.settings import DetectorSettings
 from tt_drills.aim import Aim
 from tt_drills.drills import Drill, Feed, drill_files, load_drill
 from tt_drills.run import DrillRun
+from tt_launcher_driver.controls import TWO_WHEELS, Control, fault
 from tt_scoring.keeper import Keeper
 from tt_sessions.session import Session
 from tt_sim.ballistics import Ballistics
@@ -25,6 +24,21 @@ from tt_tracker.settings import TrackerSettings
 from tt_tracker.tracker import Tracker
 
 RATE_HZ = 30
+ONE_MOTOR = (
+    Control("rpm", "speed", 800, 6000, 2500),
+    Control("twist", "spin", -9, 9, 0),
+    Control("yaw_deg", "pan", -25, 25, 0),
+    Control("pitch_deg", "tilt", -20, 35, 10),
+    Control("lamp", "none", 0, 1, 1),
+)
+
+
+def as_wheels(setting):
+    if "rpm" not in setting:
+        return setting.values()
+    assert setting["lamp"] == 1
+    speed, apart = (setting["rpm"] - 800) / 5200, setting["twist"] / 20
+    return speed + apart, speed - apart, setting["yaw_deg"] / 25, (setting["pitch_deg"] - 7.5) / 27.5
 
 
 class Table:
@@ -36,6 +50,7 @@ class Table:
         self.tracker = Tracker(self.look.calibration, TrackerSettings())
         self.keeper = Keeper(Session(table=self.look.calibration))
         self.frame = self.asked = 0
+        self.controls = TWO_WHEELS
         self.misses_m = []  # true ones
 
     def see(self, time_s):
@@ -45,7 +60,7 @@ class Table:
 
     def play(self, drill, count, aim, aimed, fate=lambda _: ("thrown", True)):
         """`fate` gives, for each request, the launcher's answer and whether a ball left."""
-        run = DrillRun(drill, count, aim, aimed, False, np.random.default_rng(2))
+        run = DrillRun(drill, count, self.controls, aim, aimed, False, np.random.default_rng(2))
         while not run.ending:
             self.frame += 1
             time_s = self.frame / RATE_HZ
@@ -61,7 +76,9 @@ class Table:
                 self.asked += 1
                 if leaves:
                     self.world.forget_before(time_s)
-                    self.world.throw(time_s + 0.3, *self.ballistics.launch(*astuple(setting), self.world.rng))
+                    self.world.throw(
+                        time_s + 0.3, *self.ballistics.launch(*as_wheels(setting), self.world.rng)
+                    )
                     landing = self.world.balls[-1].contacts[0].place_m
                     self.misses_m.append(np.linalg.norm(np.subtract(landing[:2], run.last_target_m)))
                 run.threw(answer, time_s + 0.6)
@@ -77,6 +94,7 @@ def shipped(name):
 )
 def test_the_aim_is_learnt_and_follows_slowing_wheels(sight, seed, through_pixels):
     table, aim = Table(sight, Ballistics.hidden(seed), through_pixels=through_pixels), Aim()
+    table.controls = ONE_MOTOR if seed == 5 else TWO_WHEELS
     assert table.play(None, 0, aim, False).ending[0]
     assert table.asked <= 20
     assert not table.keeper.session.shots
@@ -95,7 +113,9 @@ def test_a_stored_aim_throws_the_same_ball(tmp_path, sight):
     aim = Aim()
     Table(sight, Ballistics.hidden(2)).play(None, 0, aim, False)
     aim.save(tmp_path / "aim.yaml")
-    assert Aim.load(tmp_path / "aim.yaml").solve((-1.0, 0.3), 6.0, 50.0) == aim.solve((-1.0, 0.3), 6.0, 50.0)
+    assert Aim.load(tmp_path / "aim.yaml").solve(TWO_WHEELS, (-1.0, 0.3), 6.0, 50.0) == aim.solve(
+        TWO_WHEELS, (-1.0, 0.3), 6.0, 50.0
+    )
 
 
 @pytest.mark.parametrize("weak_side", [-1, 1])
@@ -129,16 +149,19 @@ def test_three_failed_feeds_stop_the_drill_with_the_cause(sight, fate, cause):
     "name", ["game", "forehand", "backhand", "falkenberg", "random", "target", "adaptive"]
 )
 def test_a_standard_launcher_reaches_every_shipped_feed(name):
-    assert DrillRun(shipped(name), 4, Aim(), True, False, np.random.default_rng(0)).ending is None
+    assert DrillRun(shipped(name), 4, TWO_WHEELS, Aim(), True, False, np.random.default_rng(0)).ending is None
 
 
 def test_an_unreachable_feed_is_refused():
     drill = Drill(feeds=[Feed(), Feed(depth=0.2, speed=14)])
-    assert "feed 2 is out of" in DrillRun(drill, 4, Aim(), True, False, np.random.default_rng(0)).ending[1]
+    assert (
+        "feed 2 is out of"
+        in DrillRun(drill, 4, TWO_WHEELS, Aim(), True, False, np.random.default_rng(0)).ending[1]
+    )
 
 
 def test_the_result_follows_corrections_and_removals():
-    run = DrillRun(shipped("target"), 2, Aim(), True, False, np.random.default_rng(0))
+    run = DrillRun(shipped("target"), 2, TWO_WHEELS, Aim(), True, False, np.random.default_rng(0))
     run.called(Shot(1, 1.0, "miss", id=1))
     run.removed(1)
     run.called(Shot(1, 2.0, "valid", (1.1, 0.5), id=2))
@@ -152,7 +175,7 @@ def test_the_result_follows_corrections_and_removals():
 
 
 def test_aiming_is_paused_once_its_ball_is_down_and_can_be_resumed():
-    run = DrillRun(shipped("game"), 4, Aim(), False, False, np.random.default_rng(0))
+    run = DrillRun(shipped("game"), 4, TWO_WHEELS, Aim(), False, False, np.random.default_rng(0))
     assert run.next_throw(0.0)
     run.paused = True
     run.threw("thrown", 0.6)
@@ -165,7 +188,14 @@ def test_aiming_is_paused_once_its_ball_is_down_and_can_be_resumed():
 
 @given(st.floats(-1.37, -0.05), st.floats(-0.76, 0.76), st.floats(2, 25), st.floats(-500, 500))
 def test_the_launcher_accepts_the_setting_for_any_feed(x_m, y_m, speed_mps, spin_rad_s):
-    assert not Aim().solve((x_m, y_m), speed_mps, spin_rad_s)[0].fault()
+    for controls in (TWO_WHEELS, ONE_MOTOR, TWO_WHEELS[1:]):
+        assert not fault(controls, Aim().solve(controls, (x_m, y_m), speed_mps, spin_rad_s)[0])
+
+
+def test_a_launcher_that_cannot_turn_gets_no_drill():
+    run = DrillRun(shipped("game"), 4, TWO_WHEELS[:2], Aim(), False, False, np.random.default_rng(0))
+    assert (run.next_throw(0.0), run.ending[0]) == (None, False)
+    assert run.ending[1].endswith("no control of pan or tilt")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ them as in an iterated Kalman filter, and the wheels' gain may wander, which fol
 """
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,8 @@ from tt_core.events import Flight
 from tt_core.files import read_model, write_model
 from tt_core.physics import DRAG_PER_M, fly_to_plane, spin_vector
 from tt_core.table import BALL_RADIUS_M, NET_HEIGHT_M, Floats
-from tt_launcher_driver.driver import LEAST_WHEELS, Setting
+from tt_drills.effects import Effects, effects_of, setting_for
+from tt_launcher_driver.controls import LEAST_WHEELS, Control, Setting
 
 # name: (a standard launcher's value, how far others differ, its wander a ball, between sessions)
 UNKNOWNS = {
@@ -35,7 +37,6 @@ UNKNOWNS = {
 }
 STANDARD, SPREAD, WANDER, OVERNIGHT = np.array(list(UNKNOWNS.values())).T
 NET_MARGIN_M = 0.035
-SLOWEST_WHEEL = 0.03
 SLOWEST_MEAN = LEAST_WHEELS / 2 + 0.01  # of the two wheels, clear of what the launcher refuses
 REACHED_M = 0.04
 
@@ -46,19 +47,18 @@ class AimFile(BaseModel):
     covariance: list[float] = Field(min_length=len(UNKNOWNS) ** 2, max_length=len(UNKNOWNS) ** 2)
 
 
-def _passing(values: Floats, setting: Setting, planes_m: list[float]) -> Floats:
-    """Rows of time, y and z at which a ball thrown with `setting` passes each x."""
+def _passing(values: Floats, effects: Effects, planes_m: list[float]) -> Floats:
+    """Rows of time, y and z at which a ball thrown with `effects` passes each x."""
     speed_gain, speed_offset, tilt_offset, tilt_gain, pan_offset, pan_gain, spin_gain = values[:7].tolist()
     x, y, z, sag, drag = values[7:].tolist()
-    wheels = (setting.top + setting.bottom) / 2
-    speed = max(speed_offset + speed_gain * wheels - sag * (wheels - 0.4) ** 2, 1.0)
-    tilt, pan = tilt_offset + tilt_gain * setting.tilt, pan_offset + pan_gain * setting.pan
+    speed = max(speed_offset + speed_gain * effects.speed - sag * (effects.speed - 0.4) ** 2, 1.0)
+    tilt, pan = tilt_offset + tilt_gain * effects.tilt, pan_offset + pan_gain * effects.pan
     velocity = (
         -speed * math.cos(tilt) * math.cos(pan),
         speed * math.cos(tilt) * math.sin(pan),
         speed * math.sin(tilt),
     )
-    spin = spin_vector(velocity, spin_gain * (setting.top - setting.bottom), 0.0, 0.0)
+    spin = spin_vector(velocity, spin_gain * effects.spin, 0.0, 0.0)
     passes = (fly_to_plane((x, y, z), velocity, spin, drag, x_m) for x_m in planes_m)
     return np.array([(time_s, place[1], place[2]) for time_s, place, _ in passes])
 
@@ -79,7 +79,7 @@ class Aim:
         write_model(path, AimFile(values=self._values.tolist(), covariance=self._covariance.ravel().tolist()))
 
     def solve(
-        self, place_m: tuple[float, float], speed_mps: float, spin_rad_s: float
+        self, controls: Sequence[Control], place_m: tuple[float, float], speed_mps: float, spin_rad_s: float
     ) -> tuple[Setting, bool]:
         """The setting that lands nearest a place, and whether it gets there.
 
@@ -87,25 +87,24 @@ class Aim:
         """
         speed_gain, speed_offset, *_, spin_gain = self._values[:7].tolist()
         usual = (speed_mps - speed_offset) / max(speed_gain, 1.0)
-        apart = spin_rad_s / max(spin_gain, 100.0) / 2
+        spin = spin_rad_s / max(spin_gain, 100.0)
 
-        def setting(controls: Floats) -> Setting:
-            wheels, pan, tilt = controls.tolist()
-            room = min(wheels - SLOWEST_WHEEL, 1 - wheels)
-            spin = min(max(apart, -room), room)
-            return Setting(wheels + spin, wheels - spin, pan, tilt)
+        def setting(tried: Floats) -> Setting:
+            speed, pan, tilt = tried.tolist()
+            return setting_for(controls, Effects(speed, spin, pan, tilt))
 
-        def errors(controls: Floats) -> list[float]:
-            (_, _, over_net), (_, y_m, z_m) = _passing(self._values, setting(controls), [0.0, place_m[0]])
+        def errors(tried: Floats) -> list[float]:
+            effects = effects_of(controls, setting(tried))
+            (_, _, over_net), (_, y_m, z_m) = _passing(self._values, effects, [0.0, place_m[0]])
             too_low = max(NET_HEIGHT_M + BALL_RADIUS_M + NET_MARGIN_M - over_net, 0.0)
-            return [y_m - place_m[1], 2 * (z_m - BALL_RADIUS_M), 2 * too_low, 0.03 * (controls[0] - usual)]
+            return [y_m - place_m[1], 2 * (z_m - BALL_RADIUS_M), 2 * too_low, 0.03 * (tried[0] - usual)]
 
         start = [min(max(usual, 0.1), 0.9), 0.0, 0.0]
         best = least_squares(errors, start, bounds=([SLOWEST_MEAN, -1, -1], [1, 1, 1]), ftol=1e-4)
         near_speed = abs(best.x[0] - usual) * speed_gain < 0.35 * speed_mps
         return setting(best.x), bool(np.abs(best.fun[:3]).max() < REACHED_M and near_speed)
 
-    def learn(self, setting: Setting, flight: Flight) -> None:
+    def learn(self, effects: Effects, flight: Flight) -> None:
         first = flight.path[
             np.searchsorted(flight.path[:, 0], flight.sightings[0, 1]).clip(0, len(flight.path) - 2)
         ]
@@ -118,7 +117,7 @@ class Aim:
         root = np.linalg.cholesky(self._covariance)
 
         def errors(steps: Floats) -> Floats:
-            start, end = _passing(self._values + root @ steps, setting, [first[1], last[1]])
+            start, end = _passing(self._values + root @ steps, effects, [first[1], last[1]])
             return np.concatenate(
                 [(np.array([end[0] - start[0], *start[1:], *end[1:]]) - seen) / sigmas, steps]
             )

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 from tt_core import clock
 from tt_core.ros import convert, qos
 from tt_core.ros.node import TableNode
-from tt_launcher_driver.driver import Setting
+from tt_launcher_driver.controls import Control, Setting
 from tt_launcher_driver.launcher import Throw as Result
 from tt_msgs.msg import LauncherState
 from tt_msgs.srv import Throw
@@ -51,6 +51,13 @@ class LauncherLink:
     def ready(self) -> bool:
         """For the next ball."""
         return bool(self._arming and self._arming.granted and self._throw_id is None and not self.failure())
+
+    @property
+    def controls(self) -> list[Control]:
+        """As the driver declares them; it need not be installed on this host."""
+        return [
+            Control(one.name, one.effect, one.lowest, one.highest, one.usual) for one in self._latest.controls
+        ]
 
     @property
     def stopped(self) -> bool:
@@ -102,8 +109,9 @@ class LauncherLink:
 
     def throw(self, setting: Setting) -> None:
         self._throw_id, self._thrown_s = time.time_ns(), clock.now_s()
-        values = vars(setting)
-        request = Throw.Request(id=self._throw_id, names=list(values), values=convert.floats(values.values()))
+        request = Throw.Request(
+            id=self._throw_id, names=list(setting), values=convert.floats(setting.values())
+        )
         reply = self._throw.call_async(request)
         reply.add_done_callback(partial(self._on_throw_reply, self._throw_id))
 

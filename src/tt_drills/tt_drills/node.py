@@ -22,6 +22,7 @@ from tt_drills.drills import drill_files, load_drill
 from tt_drills.link import LauncherLink
 from tt_drills.run import DrillRun
 from tt_drills.settings import DrillSettings
+from tt_launcher_driver.controls import TWO_WHEELS
 from tt_launcher_driver.launcher import SUSPENDED, Throw
 from tt_msgs.action import RunDrill
 from tt_msgs.msg import DrillState, Score, Shot, Target, TrajectoryArray
@@ -47,7 +48,9 @@ class DrillNode(TableNode):
         stored = self._aim_file is not None and self._aim_file.exists()
         self._aim = Aim.load(self._aim_file) if self._aim_file and stored else Aim()
         self._aimed = stored or settings.aimed
-        self._aim.solve((-0.8, 0.0), 6.0, 0.0)  # loads the kernels before a ball has to wait for them
+        self._aim.solve(
+            TWO_WHEELS, (-0.8, 0.0), 6.0, 0.0
+        )  # loads the kernels before a ball has to wait for them
         self._rng = np.random.default_rng(settings.seed or None)
         self._run: DrillRun | None = None
         self._finished: DrillRun | None = None  # whose result is shown, and still follows corrections
@@ -115,7 +118,9 @@ class DrillNode(TableNode):
         drill = None if name == AIM else load_drill(name, self._files)
         aim, aimed = (self._aim, self._aimed) if drill else (Aim(), False)
         count = count or (drill and drill.count) or self._settings.feeds
-        self._run = DrillRun(drill, count, aim, aimed, self._settings.left_handed, self._rng)
+        self._run = DrillRun(
+            drill, count, self._link.controls, aim, aimed, self._settings.left_handed, self._rng
+        )
         self._name, self._message, self._started_s, self._autostart = name, "", NOT_YET, False
         self._suspensions = clock.Suspensions(SUSPENSION_S)  # checking a long drill's reach was not one
         self._link.start_afresh()

@@ -1,6 +1,7 @@
 """One drill from start to end: when to throw what, and what the camera made of each ball."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from statistics import median
@@ -12,7 +13,8 @@ from tt_core.events import Flight
 from tt_drills.aim import Aim
 from tt_drills.coach import Coach
 from tt_drills.drills import Drill, Feed
-from tt_launcher_driver.driver import Setting
+from tt_drills.effects import effects_of, unaimable
+from tt_launcher_driver.controls import Control, Setting
 from tt_launcher_driver.launcher import Throw
 
 APPEARS_WITHIN_S = 2.2  # of the launcher's reply
@@ -58,6 +60,7 @@ class DrillRun:
         self,
         drill: Drill | None,
         count: int,
+        controls: Sequence[Control],
         aim: Aim,
         aimed: bool,
         left_handed: bool,
@@ -65,7 +68,7 @@ class DrillRun:
     ) -> None:
         """With no `drill` it only learns the aim."""
         self.drill, self.count, self.aim, self.aimed = drill, count if drill else 0, aim, aimed
-        self._left_handed = left_handed
+        self._controls, self._left_handed = controls, left_handed
         self._coach = Coach(drill, rng) if drill else None
         self._aiming_feeds = cycle(AIMING_FEEDS)
         self._balls: list[Ball] = []  # whose fate is open
@@ -77,7 +80,9 @@ class DrillRun:
         self.paused = False
         self._calls: dict[int, Shot] = {}  # the scoring's latest word on each shot, by id
         self.ending: tuple[bool, str] | None = None  # whether it succeeded, and in what words
-        if aimed:
+        if problem := unaimable(controls):
+            self.ending = False, problem
+        elif aimed:
             self._check_reach()
 
     @property
@@ -168,7 +173,7 @@ class DrillRun:
         if ball is None:
             return
         ball.flight = flight
-        self.aim.learn(ball.setting, flight)
+        self.aim.learn(effects_of(self._controls, ball.setting), flight)
         bounce = flight.bounce
         self.misses_m.append(math.dist(ball.place_m, (bounce.x_m, bounce.y_m)) if bounce else math.inf)
         if ball.landed or ball.feed is None:
@@ -209,7 +214,7 @@ class DrillRun:
 
     def _throw(self, feed: Feed, index: int | None, now_s: float) -> Setting:
         place_m = feed.place_m(-1, self._left_handed)
-        setting, _ = self.aim.solve(place_m, feed.speed, feed.spin)
+        setting, _ = self.aim.solve(self._controls, place_m, feed.speed, feed.spin)
         self._balls.append(Ball(setting, place_m, index, now_s))
         self._asked_s, self.last_target_m = now_s, place_m
         return setting
@@ -233,7 +238,9 @@ class DrillRun:
 
     def _check_reach(self) -> None:
         for number, feed in enumerate(self.drill.feeds if self.drill else [], 1):
-            if not self.aim.solve(feed.place_m(-1, self._left_handed), feed.speed, feed.spin)[1]:
+            if not self.aim.solve(self._controls, feed.place_m(-1, self._left_handed), feed.speed, feed.spin)[
+                1
+            ]:
                 self.ending = False, f"feed {number} is out of this launcher's reach at that speed and spin"
                 return
 

@@ -1,5 +1,7 @@
 """A launcher and its emulator on a real pseudo-terminal, under a clock that the test moves."""
 
+import asyncio
+import pickle
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,14 +11,14 @@ from tt_core import clock
 from tt_launcher_driver import guard
 from tt_launcher_driver.launcher import STEP_S, Launcher
 from tt_launcher_driver.settings import LauncherSettings
-from tt_sim.emulator import EMULATORS
+from tt_sim.launchers import EMULATORS
 
 
 class GuardOnTestClock:
     """Does what the guard's process does, which would keep real time."""
 
-    def __init__(self, port, stop_commands):
-        self._stop, self._heard_s, self._watching = (port, stop_commands), clock.now_s(), True
+    def __init__(self, last_resort):
+        self._stop, self._heard_s, self._watching = pickle.dumps(last_resort.stop), clock.now_s(), True
 
     def reassure(self):
         self._heard_s = clock.now_s()
@@ -29,7 +31,7 @@ class GuardOnTestClock:
         if self._watching and (orphaned or clock.now_s() - self._heard_s > guard.PATIENCE_S):
             self._watching = False
             with suppress(OSError):
-                guard.send(*self._stop)
+                pickle.loads(self._stop)()
 
 
 class Rig:
@@ -37,7 +39,8 @@ class Rig:
         folder.mkdir()
         self.now_s, self.guard, self.stop_file = 1000.0, None, folder / "stop"
         self.emulator = EMULATORS[driver](folder / "port", by_itself=False)
-        self._settings, self._watched = LauncherSettings(driver=driver, port=str(folder / "port")), watched
+        self._settings = LauncherSettings(driver=self.emulator.driver, port=str(folder / "port"))
+        self._watched = watched
 
     def start(self):
         self.launcher = Launcher(self._settings, self.stop_file, self._watched)
@@ -50,7 +53,10 @@ class Rig:
         """As the kernel does: the port is closed, and nothing more is said."""
         if self.guard:
             self.guard.step(orphaned=True)
-        self.launcher._wire.close()
+        driver = self.launcher._driver
+        if client := hasattr(driver, "_link") and driver._link._client:
+            client.disconnect = lambda: asyncio.sleep(0)  # Linux keeps a Bluetooth link up
+        driver.close()
 
     def pass_time(self, seconds):
         """For all but the launcher's process."""

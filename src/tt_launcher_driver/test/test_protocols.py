@@ -1,21 +1,28 @@
+import hashlib
 import math
 import re
+import struct
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tt_launcher_driver import maestro, robopong
-from tt_launcher_driver.driver import Setting
-from tt_launcher_driver.settings import LauncherSettings
+from tt_launcher_driver import maestro, pongbot, robopong
+from tt_launcher_driver.controls import TWO_WHEELS, fault
+from tt_sim.emulated_bleak import WRITE, advertisement, packet_length
+
+
+def wheels_and_head(top, bottom, pan, tilt):
+    return {"top": top, "bottom": bottom, "pan": pan, "tilt": tilt}
+
 
 STOPS = {
     "robopong": b"B000000001501501500\r\nH\r\nH\r\n",
     "maestro": bytes.fromhex("8404201f 8400201f 8401201f"),
 }
-FEED = Setting(0.5, 0.25, 0.0, 0.6)
-any_setting = st.builds(Setting, *[st.floats(0, 1)] * 2, *[st.floats(-1, 1)] * 2)
+FEED = wheels_and_head(0.5, 0.25, 0.0, 0.6)
+any_setting = st.builds(wheels_and_head, *[st.floats(0, 1)] * 2, *[st.floats(-1, 1)] * 2)
 
 
 def one_ball(rig):
@@ -54,8 +61,66 @@ def test_maestro_byte_for_byte(rig):
     )
 
 
+def written(received):
+    """The messages among the emulated radio's packets."""
+    length = packet_length(received)
+    return [received[2:length].hex()] * (received[0] == WRITE) + written(received[length:]) if length else []
+
+
+def test_pongbot_byte_for_byte(rig):
+    salted = b"E00000000001" + b"RMMMMMMMMMMF" + b"k3Xq9a"
+    connect = [
+        "070000",
+        "082000" + hashlib.md5(salted).hexdigest().encode().hex(),
+        "010000",
+        "020000",
+        "80010000",
+    ]
+    ball = "811c0001010000" + "0a0f0000" + "7f080000" + "0000a041" + "00000000" + "0000c03f" + "01000000"
+    assert written(one_ball(rig("pongbot"))) == [*connect, "80010001", "830600", ball, "80010001"]
+
+
+@given(any_setting)
+def test_no_setting_makes_a_pongbot_record_out_of_range_or_more_than_one_ball(setting):
+    top, bottom, pitch, yaw, per_s, repeats = struct.unpack("<7xIIfffI", pongbot.one_ball(setting))
+    assert all(500 <= wheel <= 7200 for wheel in (top, bottom))
+    assert (-20 <= pitch <= 30, -22 <= yaw <= 22, per_s, repeats) == (True, True, 1.5, 1)
+
+
+def test_one_ball_follows_a_pongbots_stop_and_no_more(rig):
+    rig = rig("pongbot")
+    rig.until(lambda: not rig.launcher.arm())
+    rig.launcher.throw(1, FEED)
+    rig.until(lambda: rig.emulator.turning)
+    rig.launcher.emergency_stop()
+    end_s = rig.now_s + 60
+    rig.until(lambda: rig.now_s > end_s)
+    assert (rig.emulator.thrown, rig.emulator.turning, rig.launcher.last_throw) == (1, False, (1, "unknown"))
+    assert rig.emulator.received.count(b"\x07\x00\x00") == 1  # the link was kept alive all the while
+
+
+def test_a_pongbots_sibling_is_never_written_to(rig):
+    rig = rig("pongbot")
+    advertisement(rig.emulator.port).write_text("HALO_E00000000001")
+    rig.until(lambda: "no Pongbot Nova" in rig.launcher.problem)
+    assert not rig.emulator.received
+
+
+def test_a_pongbot_is_not_guessed_among_several_nor_swapped_after_a_dropout(rig):
+    rig = rig("pongbot")
+    rig.launcher._driver._meant, neighbour = "", advertisement(rig.emulator.port.with_name("next"))
+    neighbour.write_text("NOVA_NEXTTABLE000")
+    rig.until(lambda: "NOVA_E00000000001, NOVA_NEXTTABLE000" in rig.launcher.problem)
+    assert not rig.emulator.received
+    neighbour.unlink()
+    rig.until(lambda: rig.launcher.state == "disarmed")
+    neighbour.write_text("NOVA_NEXTTABLE000")
+    rig.emulator.fault = "unplugged"
+    rig.until(lambda: rig.launcher.problem.endswith("as the port: NOVA_NEXTTABLE000"))
+
+
 def test_the_vendors_own_examples():
-    assert robopong.frame(Setting((161 - 28) / 182, 0, 0, 0.6), 701) == b"B064700001501831506\r\n"
+    assert robopong.frame(wheels_and_head((161 - 28) / 182, 0, 0, 0.6), 701) == b"B064700001501831506\r\n"
     assert maestro.target(2, 1500) == bytes.fromhex("8402702e")
 
 
@@ -71,7 +136,7 @@ def test_no_setting_makes_a_robopong_frame_out_of_range(setting, scale):
 
 @given(any_setting)
 def test_no_setting_makes_a_maestro_frame_out_of_range(setting):
-    commands = np.frombuffer(maestro.frame(setting, LauncherSettings()), np.uint8).reshape(4, 4).astype(int)
+    commands = np.frombuffer(maestro.frame(setting, maestro.Wiring()), np.uint8).reshape(4, 4).astype(int)
     assert commands[:, :2].tolist() == [[0x84, channel] for channel in range(4)]
     assert commands[:, 2:].max() < 0x80
     pulses = (commands[:, 2] + 128 * commands[:, 3]) / 4
@@ -79,11 +144,11 @@ def test_no_setting_makes_a_maestro_frame_out_of_range(setting):
     assert (pulses <= [1600, 1600, 1800, 1800]).all()
 
 
-@given(st.builds(Setting, *[st.floats() | st.floats(0, 1)] * 4))
+@given(st.builds(wheels_and_head, *[st.floats() | st.floats(0, 1)] * 4))
 def test_only_a_setting_within_range_is_accepted(setting):
-    wheels, head = np.array([setting.top, setting.bottom]), np.array([setting.pan, setting.tilt])
+    wheels, head = np.reshape(list(setting.values()), (2, 2))
     within = all(wheels >= 0) and all(wheels <= 1) and all(abs(head) <= 1) and math.fsum(wheels) >= 0.1
-    assert within == (not setting.fault())
+    assert within == (not fault(TWO_WHEELS, setting))
 
 
 def test_a_robopong_that_hides_its_firmware_is_not_used(rig):

@@ -6,15 +6,19 @@ from collections import Counter
 
 import pytest
 
-from tt_launcher_driver.driver import Setting
-
-TRIGGERS = {"robopong": b"T\r\n", "maestro": bytes.fromhex("8404403e")}
+TRIGGERS = {
+    "robopong": b"T\r\n",
+    "maestro": bytes.fromhex("8404403e"),
+    "pongbot": bytes.fromhex("811c00010100"),
+}
 WATCHED = ("the camera", "the drill")
 FAULTS = ("slow", "silent", "garbled", "empty", "unplugged")
-GOOD, BAD = Setting(0.5, 0.25, 0.0, 0.6), [Setting(30, 0.3), Setting(0.3, 0.3, math.nan), Setting()]
+GOOD = {"top": 0.5, "bottom": 0.25, "pan": 0.0, "tilt": 0.6}
+BAD = [{"top": 30}, {"pan": math.nan}, {"top": 0, "bottom": 0}, {"turbo": 1}]
 QUIET_S, SUSPENSION_S = 1.5, 1.0
 EVENTS = {
     "play": 24,
+    "ask": 12,
     "wait": 6,
     "arm": 3,
     "throw": 3,
@@ -84,9 +88,12 @@ class Sequence:
     def wait(self):
         self.run_for(self.random.uniform(0, 4))
 
-    def play(self):
+    def ask(self):
         self.arm()
         self.throw()
+
+    def play(self):
+        self.ask()
         self.wait()
 
     def arm(self):
@@ -148,7 +155,7 @@ class Sequence:
 
     def run(self):
         self.run_for(5)
-        for event in self.random.choices(list(EVENTS), list(EVENTS.values()), k=25):
+        for event in self.random.choices(list(EVENTS), list(EVENTS.values()), k=28):
             getattr(self, event)()
         # Whatever has happened, it comes to rest, and can be used again.
         self.mend()
@@ -163,10 +170,10 @@ class Sequence:
         assert not self.rig.emulator.violations
 
 
-def test_500_sequences_give_no_unasked_ball_and_lose_no_stop(rig):
+@pytest.mark.parametrize("driver", TRIGGERS)
+def test_250_sequences_give_no_unasked_ball_and_lose_no_stop(rig, driver):
     seen, balls = Counter(), 0
-    for seed in range(500):
-        driver = ("robopong", "maestro")[seed % 2]
+    for seed in range(250):
         sequence = Sequence(rig(driver, WATCHED), driver, seed)
         try:
             sequence.run()
@@ -174,10 +181,11 @@ def test_500_sequences_give_no_unasked_ball_and_lose_no_stop(rig):
             raise AssertionError(f"seed {seed}: {error}") from error
         seen, balls = seen + sequence.seen, balls + sequence.rig.emulator.thrown
     # They must have thrown balls, and have had some withdrawn in every way.
-    assert balls > 500
+    assert balls > 250
     for what in ("disarm", "stop", "space bar", "silence", "suspension", "restart"):
-        assert seen[what] >= 20, seen
-    assert {"thrown", "empty", "unknown", "refused"} <= set(seen)
+        assert seen[what] >= 10, seen
+    assert {"thrown", "unknown", "refused"} <= set(seen)
+    assert "empty" in seen or driver == "maestro"  # which cannot sense a ball
 
 
 @pytest.mark.parametrize("driver", TRIGGERS)
@@ -188,8 +196,9 @@ def test_a_pulled_cable_warns_of_the_wheels_until_they_have_been_stopped(rig, dr
     launcher.throw(1, GOOD)
     rig.until(lambda: rig.emulator.turning)
     rig.emulator.fault = "unplugged"
-    rig.until(lambda: "cannot open" in launcher.problem)
+    rig.until(lambda: launcher.problem.startswith(("cannot open", "no Pongbot")))
     assert "may still be turning" in launcher.problem
     rig.emulator.fault = ""
     rig.until(lambda: launcher.state == "disarmed" and not rig.emulator.turning)
-    assert (launcher.problem, launcher.reason, rig.emulator.thrown) == ("", "", 0)
+    under_way = driver == "pongbot"  # its wheels start with the throw itself
+    assert (launcher.problem, launcher.reason, rig.emulator.thrown) == ("", "", under_way)

@@ -1,14 +1,21 @@
-"""What every launcher driver does. A driver never blocks: it yields wherever it has to wait."""
+"""What every launcher driver does. A driver yields wherever it has to wait for the launcher."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from tt_core import clock
+from tt_core.settings import Settings
+from tt_launcher_driver.controls import Control, Setting
+from tt_launcher_driver.guard import LastResort
 
 Result = TypeVar("Result")
 Steps = Generator[None, None, Result]
-LEAST_WHEELS = 0.1  # both together; the Robo-Pong's own app throws no slower
+WRITE_TIMEOUT_S = 0.5  # the longest that a driver may block
+
+
+class LinkError(Exception):
+    """The launcher did not answer as it should, or is gone."""
 
 
 def wait(seconds: float) -> Steps[None]:
@@ -17,38 +24,50 @@ def wait(seconds: float) -> Steps[None]:
         yield
 
 
-@dataclass(frozen=True)
-class Setting:
-    """A launcher's raw controls. What they do to a ball is learnt, not known."""
+class Driver(ABC):
+    """Any step may raise `LinkError`, and any may be the last: a stop abandons the rest.
 
-    top: float = 0.0  # wheel speeds, 0 to 1
-    bottom: float = 0.0
-    pan: float = 0.0  # -1 to 1
-    tilt: float = 0.0
+    A class is found by its entry point in the group `tt.launchers`, whose name is the launcher's.
+    """
 
-    def fault(self) -> str:
-        """Why no ball may be thrown like this; empty if one may."""
-        for name, lowest in (("top", 0), ("bottom", 0), ("pan", -1), ("tilt", -1)):
-            if not lowest <= (value := getattr(self, name)) <= 1:
-                return f"{name} must be from {lowest} to 1, not {value:g}"
-        if self.top + self.bottom < LEAST_WHEELS:
-            return f"top and bottom must add up to at least {LEAST_WHEELS}, or the ball sticks in the wheels"
-        return ""
+    controls: ClassVar[tuple[Control, ...]]
+    # Its fields become parameters of the launcher's node, and start with the launcher's name.
+    settings_model: ClassVar[type[Settings]] = Settings
+    keep_alive_s: ClassVar[float]  # between pings, while it is armed and throws nothing
 
+    def __init__(self, port: str, settings: Any) -> None:
+        """Touches no hardware. An empty `port` is the driver's usual one."""
+        self.port, self.settings = port, settings
 
-class Driver(Protocol):
-    """Any step may raise `LinkError`, and any may be the last: a stop abandons the rest."""
+    def check(self) -> None:  # noqa: B027 - most have nothing to check
+        """Raises `InputError` if it is already clear that it can never connect."""
 
-    baud: int
-    keep_alive_s: float
-    stop_commands: list[bytes]
-
+    @abstractmethod
     def connect(self) -> Steps[None]: ...
 
+    def idle(self) -> Steps[None]:
+        """Keeps the link up while the launcher is disarmed. It must move nothing."""
+        yield from ()
+
+    @abstractmethod
     def ping(self, turning: bool) -> Steps[None]: ...
 
+    @abstractmethod
     def aim(self, setting: Setting, previous: Setting | None) -> Steps[None]:
         """Set the wheels and head, and end when they are there. With no `previous` the wheels are still."""
 
+    @abstractmethod
     def throw(self) -> Steps[bool]:
-        """Whether there was a ball to throw."""
+        """Sends the command for one ball in its first step, and never again. Whether there was a ball."""
+
+    @abstractmethod
+    def stop(self) -> bool:
+        """Stops the wheels now, without waiting for a reply. False if there is no link to do it by."""
+
+    @abstractmethod
+    def last_resort(self) -> LastResort:
+        """How another process can stop the wheels, if this one dies or hangs."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drops the link, whatever state it is in. `connect` may follow."""

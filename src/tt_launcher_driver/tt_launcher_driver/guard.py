@@ -1,18 +1,26 @@
 """A process that stops the wheels when the one that works the launcher dies, hangs or is suspended.
 
-It shares the open port and runs in a session of its own, so what the terminal or a kill does to the
-graph does not reach it. This file is its whole program, and needs only the standard library.
+It runs in a session of its own, so what the terminal or a kill does to the graph does not reach it.
+This file is its whole program, and for a serial line it needs only the standard library.
 """
 
 import os
+import pickle
 import select
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 PATIENCE_S = 1.2
 GAP_S = 0.05  # between stop commands, which wait for no reply
+
+
+class LastResort(NamedTuple):
+    stop: Callable[[], None]  # is pickled, and called in the guard's process
+    shared_files: tuple[int, ...] = ()  # descriptors that it needs
 
 
 def send(port: int, commands: list[bytes]) -> None:
@@ -23,12 +31,12 @@ def send(port: int, commands: list[bytes]) -> None:
 
 
 class Guard:
-    def __init__(self, port: int, stop_commands: list[bytes]) -> None:
+    def __init__(self, last_resort: LastResort) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, str(port), *(command.hex() for command in stop_commands)],
+            [sys.executable, "-I", "-S", __file__, pickle.dumps(last_resort.stop).hex(), *sys.path],
             bufsize=0,
             stdin=subprocess.PIPE,
-            pass_fds=[port],
+            pass_fds=last_resort.shared_files,
             start_new_session=True,
         )
         assert self._process.stdin
@@ -49,10 +57,12 @@ class Guard:
 
 
 def main() -> None:
+    sys.path[:] = sys.argv[2:]
+    stop = pickle.loads(bytes.fromhex(sys.argv[1]))
     while select.select([0], [], [], PATIENCE_S)[0] and os.read(0, 4096):
         pass
     with suppress(OSError):  # the launcher may be unplugged
-        send(int(sys.argv[1]), [bytes.fromhex(command) for command in sys.argv[2:]])
+        stop()
 
 
 if __name__ == "__main__":

@@ -14,13 +14,10 @@ from pathlib import Path
 from typing import Literal
 
 from tt_core import clock
-from tt_core.errors import InputError
 from tt_launcher_driver import guard
-from tt_launcher_driver.driver import Driver, Setting, Steps, wait
-from tt_launcher_driver.maestro import Maestro
-from tt_launcher_driver.robopong import RoboPong
+from tt_launcher_driver.controls import Setting, completed, fault
+from tt_launcher_driver.driver import LinkError, Steps, wait
 from tt_launcher_driver.settings import LauncherSettings
-from tt_launcher_driver.wire import LinkError, Wire
 
 State = Literal["disconnected", "disarmed", "armed", "stopped"]
 Throw = Literal["thrown", "empty", "unknown", "refused"]
@@ -36,10 +33,8 @@ class Launcher:
 
     def __init__(self, settings: LauncherSettings, stop_file: Path, watched: Iterable[str] = ()) -> None:
         """The emergency stop is on while `stop_file` exists. Each of `watched` must keep being heard."""
-        if settings.driver == "none":
-            raise InputError("a launcher with no cable cannot be told to throw")
-        self._wire = wire = Wire(settings.port)
-        self._driver: Driver = RoboPong(wire) if settings.driver == "robopong" else Maestro(wire, settings)
+        self._driver = settings.make_driver()
+        self.controls = self._driver.controls
         self._stop_file, self._latched = stop_file, stop_file.exists()
         self._quiet_s, self._heard_s = settings.quiet_s, dict.fromkeys(watched, 0.0)
         self._suspensions = clock.Suspensions(SUSPENSION_S)
@@ -85,7 +80,7 @@ class Launcher:
             return hindrance
         if self.state != "disarmed":
             return self._refusal()
-        self._guard = self._wire.guarded(self._driver.stop_commands)
+        self._guard = guard.Guard(self._driver.last_resort())
         self._mode, self._reason, self._work = "armed", "", self._serve()
         return ""
 
@@ -94,9 +89,9 @@ class Launcher:
         self._check()
         if self.state != "armed":
             return self._refusal()
-        if fault := "a ball is already being thrown" if self._ball else setting.fault():
-            return fault
-        self._ball, self._fate = (number, setting), "refused"
+        if refusal := "a ball is already being thrown" if self._ball else fault(self.controls, setting):
+            return refusal
+        self._ball, self._fate = (number, completed(self.controls, setting)), "refused"
         return ""
 
     def disarm(self) -> None:
@@ -120,7 +115,7 @@ class Launcher:
 
     def close(self) -> None:
         self._halt("")
-        self._wire.close()
+        self._driver.close()
 
     def _check(self) -> str:
         """Halts unless it is safe to be armed at this moment, and returns what stands against that."""
@@ -142,12 +137,11 @@ class Launcher:
 
     def _halt(self, reason: str) -> None:
         if self._mode != "disconnected":
-            self._mode, self._reason, self._work = "disarmed", reason, iter(())
+            self._mode, self._reason, self._work = "disarmed", reason, self._driver.idle()
         if self._ball:
             self.last_throw, self._ball = (self._ball[0], self._fate), None
         try:
-            if self._wire.is_open_at(self._driver.baud):
-                self._stop_wheels()
+            self._stop_wheels()
         except LinkError as error:
             self._disconnect(str(error))
         if self._guard:
@@ -155,11 +149,11 @@ class Launcher:
             self._guard = None
 
     def _stop_wheels(self) -> None:
-        self._wire.stop(self._driver.stop_commands)
-        self._turning = False
+        if self._driver.stop():
+            self._turning = False
 
     def _disconnect(self, reason: str) -> None:
-        self._wire.close()
+        self._driver.close()
         self._mode, self._reason, self._work = "disconnected", reason, self._connect(RECONNECT_S)
 
     def _connect(self, delay_s: float) -> Steps[None]:
@@ -167,6 +161,7 @@ class Launcher:
         yield from self._driver.connect()
         self._stop_wheels()
         self._mode, self._reason = "disarmed", ""
+        yield from self._driver.idle()
 
     def _serve(self) -> Steps[None]:
         previous = None

@@ -9,15 +9,15 @@ from tt_core import clock
 from tt_core.errors import InputError
 from tt_core.ros import qos
 from tt_core.ros.node import TableNode, run_node
-from tt_launcher_driver.driver import Setting
 from tt_launcher_driver.launcher import STEP_S, Launcher
 from tt_launcher_driver.settings import LauncherSettings
 from tt_launcher_driver.stop_key import stop_file
-from tt_msgs.msg import DrillState, LauncherState, TrajectoryArray
+from tt_msgs.msg import Control, DrillState, LauncherState, TrajectoryArray
 from tt_msgs.srv import Throw
 
 CAMERA, DRILL = "the camera", "the drill"
 HEARTBEAT_S = 0.5
+UNPAIRED = "give each control once, with one value"
 
 
 class LauncherNode(TableNode):
@@ -27,6 +27,16 @@ class LauncherNode(TableNode):
         if self.get_parameter("use_sim_time").value:
             raise InputError("the launcher does not run on simulated time: a replay must not throw balls")
         self._launcher = Launcher(settings, stop_file(self.get_namespace()), (CAMERA, DRILL))
+        self._controls = [
+            Control(
+                name=one.name,
+                effect=one.effect,
+                lowest=float(one.lowest),
+                highest=float(one.highest),
+                usual=float(one.usual),
+            )
+            for one in self._launcher.controls
+        ]
         self._sent, self._sent_s = LauncherState(), 0.0
         self._publisher = self.create_publisher(LauncherState, "launcher/state", qos.LATCHED)
         self.create_subscription(
@@ -66,8 +76,9 @@ class LauncherNode(TableNode):
         return serve
 
     def _on_throw(self, request: Throw.Request, response: Throw.Response) -> Throw.Response:
-        setting = Setting(**dict(zip(request.names, request.values, strict=True)))
-        response.message = self._launcher.throw(request.id, setting)
+        setting = dict(zip(request.names, request.values, strict=False))
+        paired = len(setting) == len(request.names) == len(request.values)
+        response.message = self._launcher.throw(request.id, setting) if paired else UNPAIRED
         response.accepted = not response.message
         return response
 
@@ -77,7 +88,7 @@ class LauncherNode(TableNode):
 
     def _publish(self) -> None:
         launcher = self._launcher
-        state = LauncherState(state=launcher.state, reason=launcher.reason)
+        state = LauncherState(state=launcher.state, reason=launcher.reason, controls=self._controls)
         state.throw_id, state.throw_result = launcher.last_throw or (0, "")
         if state == self._sent and clock.now_s() - self._sent_s < HEARTBEAT_S:
             return

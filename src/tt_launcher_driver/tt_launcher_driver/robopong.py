@@ -1,7 +1,9 @@
 """The Newgy Robo-Pong 3050XL's protocol, as docs/launchers.md gives it."""
 
-from tt_launcher_driver.driver import Setting, Steps, wait
-from tt_launcher_driver.wire import LinkError, Wire
+from tt_core.settings import Settings
+from tt_launcher_driver.controls import TWO_WHEELS, Setting
+from tt_launcher_driver.driver import LinkError, Steps, wait
+from tt_launcher_driver.wire import SerialDriver
 
 STOP = b"B000000001501501500\r\n"
 HOME, PING, THROW, FIRMWARE = b"H\r\n", b"Z\r\n", b"T\r\n", b"F\r\n"
@@ -18,25 +20,26 @@ def _wheel(raw: int, firmware: int) -> int:
 
 
 def frame(setting: Setting, firmware: int) -> bytes:
-    top, bottom = (round(28 + 182 * share) if share else 0 for share in (setting.top, setting.bottom))
+    top, bottom = (round(28 + 182 * share) if share else 0 for share in (setting["top"], setting["bottom"]))
     apart = abs(top - bottom) / 360
     led = 1 + sum(apart > limit for limit in (0.10, 0.50, 0.75)) + 4 * (top > bottom) if apart else 0
     top, bottom = (_wheel(raw, firmware) for raw in (top, bottom))
-    pan, height = round(150 + 23 * setting.pan), round(142.5 + 67.5 * setting.tilt)
+    pan, height = round(150 + 23 * setting["pan"]), round(142.5 + 67.5 * setting["tilt"])
     return f"B0{top:03}0{bottom:03}{pan:03}{height:03}150{led}\r\n".encode()
 
 
-class RoboPong:
+class RoboPong(SerialDriver):
+    controls = TWO_WHEELS
     baud = 115200
     keep_alive_s = 10.0
 
-    def __init__(self, wire: Wire) -> None:
-        self._wire = wire
+    def __init__(self, port: str, settings: Settings) -> None:
+        super().__init__(port, settings)
         self._firmware = 0
         self.stop_commands = [STOP, HOME, HOME]  # homing alone has left wheels turning
 
     def connect(self) -> Steps[None]:
-        wire = self._wire
+        wire = self.wire
         wire.open(9600)
         for _ in range(2):
             wire.write(b"\x5a")
@@ -56,8 +59,8 @@ class RoboPong:
 
     def aim(self, setting: Setting, previous: Setting | None) -> Steps[None]:
         yield from self._insist(frame(setting, self._firmware), 0.5, DONE)
-        speed = max(setting.top, setting.bottom)
-        change = abs(speed - max(previous.top, previous.bottom)) if previous else 1.0
+        speed = max(setting["top"], setting["bottom"])
+        change = abs(speed - max(previous["top"], previous["bottom"])) if previous else 1.0
         yield from wait(max(SPIN_UP_S * change, SETTLE_S))
 
     def throw(self) -> Steps[bool]:
@@ -70,12 +73,12 @@ class RoboPong:
     ) -> Steps[bytes]:
         """The reply, or nothing."""
         for _ in range(tries):
-            self._wire.write(command)
-            if len(reply := (yield from self._wire.read(length, timeout_s, wanted))) == length:
+            self.wire.write(command)
+            if len(reply := (yield from self.wire.read(length, timeout_s, wanted))) == length:
                 return reply
         return b""
 
     def _insist(self, command: bytes, timeout_s: float, wanted: bytes) -> Steps[None]:
         """For commands that do no harm when repeated."""
         if not (yield from self._ask(command, timeout_s, wanted, TRIES)):
-            raise LinkError(f"the launcher on {self._wire.port} does not answer")
+            raise LinkError(f"the launcher on {self.wire.port} does not answer")

@@ -1,49 +1,41 @@
-"""The launcher node's parameters."""
+"""The launcher node's parameters: its own, and those that the installed drivers declare."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field, StringConstraints
 
+from tt_core.errors import InputError
 from tt_core.settings import Settings
+from tt_launcher_driver.driver import Driver
+from tt_launcher_driver.registry import NO_LAUNCHER, driver_named, drivers
 
-Pulse = Annotated[int, Field(ge=500, le=2500)]
-Channel = Annotated[int, Field(ge=0, le=23)]
+LauncherName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 
 
-class LauncherSettings(Settings):
-    driver: Literal["robopong", "maestro", "none"] = Field(
-        default="robopong", description="The launcher's protocol."
+class CommonSettings(Settings):
+    driver: LauncherName = Field(default="robopong", description="The launcher's driver.")
+    port: str = Field(
+        default="",
+        description="Its serial port, or its Bluetooth name or address. Empty is `/dev/ttyUSB0`, or the only "
+        "one in reach.",
     )
-    port: str = Field(default="/dev/ttyUSB0", description="Its serial port.")
     quiet_s: float = Field(
         default=1.5,
         gt=0,
         le=10,
         description="The wheels stop when the camera or the drill has been silent this long.",
     )
-    maestro_channels: tuple[Channel, Channel, Channel, Channel, Channel] = Field(
-        default=(0, 1, 2, 3, 4),
-        description="Maestro channels of the top wheel, bottom wheel, pan, tilt and feeder.",
-    )
-    maestro_wheel_us: tuple[Pulse, Pulse] = Field(
-        default=(1000, 1600), description="ESC pulse when stopped, and at the fastest allowed."
-    )
-    maestro_pan_us: tuple[Pulse, Pulse] = Field(
-        default=(1200, 1800), description="Pan servo pulse at either limit."
-    )
-    maestro_tilt_us: tuple[Pulse, Pulse] = Field(
-        default=(1200, 1800), description="Tilt servo pulse at its lowest and highest."
-    )
-    maestro_feeder_us: tuple[Pulse, Pulse] = Field(
-        default=(1000, 2000), description="Feeder pulse at rest, and pushing a ball."
-    )
-    maestro_stroke_s: float = Field(
-        default=0.25, gt=0, le=3, description="How long the feeder takes each way."
-    )
 
-    @field_validator("maestro_channels")
-    @classmethod
-    def _distinct(cls, channels: tuple[int, ...]) -> tuple[int, ...]:
-        if len(set(channels)) < len(channels):
-            raise ValueError("each output needs a channel of its own")
-        return channels
+    def make_driver(self) -> Driver:
+        if self.driver == NO_LAUNCHER:
+            raise InputError("a launcher with no cable cannot be told to throw")
+        driver = driver_named(self.driver)
+        own = self.model_dump(include=set(driver.settings_model.model_fields))
+        return driver(self.port, driver.settings_model.model_validate(own))
+
+
+DECLARED = [one.settings_model for one in drivers().values() if one.settings_model.model_fields]
+
+
+class LauncherSettings(*DECLARED, CommonSettings):  # type: ignore[misc]
+    pass

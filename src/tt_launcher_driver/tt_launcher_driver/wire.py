@@ -1,21 +1,21 @@
-"""The serial line to a launcher."""
+"""The serial line to a launcher, and what every driver on one has in common."""
 
 import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
 
 import serial
 
 from tt_core import clock
+from tt_core.errors import InputError
 from tt_launcher_driver import guard
-from tt_launcher_driver.driver import Steps
+from tt_launcher_driver.driver import WRITE_TIMEOUT_S, Driver, LinkError, Steps
 
-WRITE_TIMEOUT_S = 0.5
-
-
-class LinkError(Exception):
-    """The launcher did not answer as it should, or is gone."""
+USUAL_PORT = "/dev/ttyUSB0"
 
 
 class Wire:
@@ -63,10 +63,9 @@ class Wire:
         with self._line() as line:
             guard.send(line.fileno(), commands)
 
-    def guarded(self, stop_commands: list[bytes]) -> guard.Guard:
+    def descriptor(self) -> int:
         with self._line() as line:
-            port = line.fileno()
-        return guard.Guard(port, stop_commands)
+            return line.fileno()
 
     @contextmanager
     def _line(self) -> Iterator[serial.Serial]:
@@ -76,3 +75,30 @@ class Wire:
             yield self._serial
         except OSError as error:
             raise LinkError(f"the launcher on {self.port} is unplugged or not listening") from error
+
+
+class SerialDriver(Driver):
+    """`connect` opens `wire` at `baud`. The guard shares the open port."""
+
+    baud: ClassVar[int]
+    stop_commands: list[bytes]
+
+    def __init__(self, port: str, settings: Any) -> None:
+        super().__init__(port or USUAL_PORT, settings)
+        self.wire = Wire(self.port)
+
+    def check(self) -> None:
+        if not Path(self.port).exists():
+            raise InputError(f"there is no serial port {self.port}")
+
+    def stop(self) -> bool:
+        if is_open := self.wire.is_open_at(self.baud):
+            self.wire.stop(self.stop_commands)
+        return is_open
+
+    def last_resort(self) -> guard.LastResort:
+        port = self.wire.descriptor()
+        return guard.LastResort(partial(guard.send, port, self.stop_commands), (port,))
+
+    def close(self) -> None:
+        self.wire.close()

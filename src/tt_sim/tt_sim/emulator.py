@@ -22,6 +22,8 @@ class Emulator:
     A launcher has power of its own, so its wheels keep turning when it is unplugged.
     """
 
+    driver: str  # the name of the one that works it
+
     def __init__(self, port: Path, on_throw: OnThrow = lambda *_: None, by_itself: bool = True) -> None:
         """Unless it runs `by_itself`, call `step` as time passes."""
         self.port, self._on_throw = port, on_throw
@@ -108,6 +110,7 @@ class Emulator:
 
 
 class RoboPongEmulator(Emulator):
+    driver = "robopong"
     firmware = 701
 
     def _command_length(self) -> int:
@@ -140,6 +143,7 @@ class RoboPongEmulator(Emulator):
 class MaestroEmulator(Emulator):
     """Wired as the driver's default parameters say."""
 
+    driver = "maestro"
     SPANS_US = ((1000, 1600), (1000, 1600), (1200, 1800), (1200, 1800), (1000, 2000))
     _errors = 0
     _pushed = False
@@ -169,6 +173,3 @@ class MaestroEmulator(Emulator):
         if share > 0.5 and not self._pushed:
             self._throw()
         self._pushed = share > 0.5
-
-
-EMULATORS: dict[str, type[Emulator]] = {"robopong": RoboPongEmulator, "maestro": MaestroEmulator}

@@ -11,7 +11,7 @@ from rclpy.executors import SingleThreadedExecutor
 from tt_core.ros.node import run_node
 from tt_core.ros.pictures import SourceNode
 from tt_sim.ballistics import Ballistics
-from tt_sim.emulator import EMULATORS
+from tt_sim.launchers import EMULATORS
 from tt_sim.look import Look
 from tt_sim.match import MatchPlay
 from tt_sim.render import Renderer

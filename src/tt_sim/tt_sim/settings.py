@@ -21,7 +21,7 @@ class SimSettings(SourceSettings):
     weak_side: int = Field(
         default=0, ge=-1, le=1, description="The sign of y on which the player mostly fails; 0 for neither."
     )
-    play: Literal["robopong", "maestro", "none", "match"] = Field(
+    play: str = Field(
         default="robopong", description="The launcher that is emulated, one with no cable, or a match."
     )
     hidden_aim: bool = Field(
