@@ -4,6 +4,7 @@ A camera takes pictures at a steady beat, and the network delays each by a diffe
 keep the beat, and only lean toward the arrivals.
 """
 
+import math
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -16,8 +17,10 @@ from typing import TypeVar
 Item = TypeVar("Item")
 REMEMBERED = 90  # arrivals
 SPAN = 6  # arrivals over which the beat is measured, so that pictures sent in twos or threes count evenly
-LEAN = 0.08  # the share of its lateness by which a picture's stamp leaves the beat
-USUAL_LATENESS = 3.0  # times the median lateness
+# The share of the way to its arrival that a stamp goes. A network only delays, so the early ones tell most.
+LEAN_EARLY, LEAN_LATE = 0.3, 0.04
+LOST_BEATS = 0.75  # a lateness that may mean a lost picture
+JITTERY_BEATS = 0.1  # a median lateness at which two late pictures in a row are no rarity
 SHORTEST_BEAT_S = 0.002
 MOST_WAITING = 30  # pictures
 
@@ -29,7 +32,7 @@ class Beat:
         self._arrivals_s: deque[float] = deque(maxlen=REMEMBERED)
         self._lateness_s: deque[float] = deque([0.0], maxlen=REMEMBERED)
         self._held_s: list[float] = []
-        self._stamp_s = float("-inf")
+        self._stamp_s = -math.inf
 
     def update(self, arrived_s: float) -> list[float]:
         """The stamps of the oldest pictures that have none yet."""
@@ -43,20 +46,21 @@ class Beat:
         held_s = self._held_s
         held_s.append(arrived_s)
         late_s = [one_s - self._stamp_s - beats * beat_s for beats, one_s in enumerate(held_s, 1)]
-        usual_s = max(beat_s / 2, USUAL_LATENESS * median(self._lateness_s))
-        is_late = late_s[-1] > usual_s
-        catching_up = len(held_s) < 2 or held_s[-1] - held_s[-2] < beat_s / 2
+        is_late = late_s[-1] > LOST_BEATS * beat_s
+        telling = 2 + (median(self._lateness_s) > JITTERY_BEATS * beat_s)  # late pictures in a row
+        catching_up = len(held_s) < telling or held_s[-1] - held_s[-2] < beat_s / 2
         if is_late and catching_up and len(held_s) < MOST_WAITING:
             return []
         stamps_s = [self._stamp_s + beats * beat_s for beats in range(1, len(held_s) + 1)]
         error_s = late_s[-1]
         if is_late:  # and staying so: the sender left pictures out, after those that came in a rush
-            lost_s = round(min(late_s[-2:]) / beat_s) * beat_s
-            stamps_s[-2:] = [stamp_s + lost_s for stamp_s in stamps_s[-2:]]
-            error_s = min(late_s[-2:]) - lost_s
+            least_s = min(late_s[-telling:])
+            lost_s = max(math.floor(least_s / beat_s + 1 - LOST_BEATS), 1) * beat_s
+            stamps_s[-telling:] = [stamp_s + lost_s for stamp_s in stamps_s[-telling:]]
+            error_s = least_s - lost_s
         self._lateness_s.append(abs(error_s))
-        # A picture cannot come far ahead of the beat, unless the beat itself is late.
-        stamps_s[-1] += max(min(LEAN * error_s, error_s + usual_s), SHORTEST_BEAT_S / 2 - beat_s)
+        lean = LEAN_LATE if error_s > 0 else LEAN_EARLY if error_s > -beat_s / 2 else 1.0
+        stamps_s[-1] += max(lean * error_s, SHORTEST_BEAT_S / 2 - beat_s)
         self._stamp_s, self._held_s = stamps_s[-1], []
         return stamps_s
 
