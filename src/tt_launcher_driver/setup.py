@@ -13,6 +13,7 @@ setup(
     entry_points={
         "console_scripts": ["launcher = tt_launcher_driver.node:main"],
         "tt.launchers": [
+            "emulated_pongbot = tt_launcher_driver.emulated_pongbot:EmulatedPongbot",
             "maestro = tt_launcher_driver.maestro:Maestro",
             "pongbot = tt_launcher_driver.pongbot:Pongbot",
             "robopong = tt_launcher_driver.robopong:RoboPong",

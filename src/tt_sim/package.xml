@@ -8,7 +8,6 @@
 
   <exec_depend>rclpy</exec_depend>
   <exec_depend>tt_core</exec_depend>
-  <exec_depend>tt_launcher_driver</exec_depend>
   <exec_depend>tt_sessions</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

@@ -10,8 +10,5 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={
-        "tt.launchers": ["emulated_pongbot = tt_sim.pongbot_driver:EmulatedPongbot"],
-        "console_scripts": ["sim = tt_sim.node:main"],
-    },
+    entry_points={"console_scripts": ["sim = tt_sim.node:main"]},
 )
