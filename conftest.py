@@ -18,6 +18,7 @@ from tt_sim.world import Player, World
 
 ROOT = Path(__file__).parent
 DATA = Path(os.environ.get("TT_DATA") or ROOT.parent / "shared" / "data")
+GRAPH_TESTS = {"test_graph", "test_page_score", "test_safety", "test_secrets", "test_viewers"}
 
 os.environ |= {
     "FASTDDS_DEFAULT_PROFILES_FILE": str(ROOT / "config" / "fastdds.xml"),
@@ -28,6 +29,26 @@ os.environ |= {
 }
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def group_of(test_id):
+    path = test_id.partition("::")[0]
+    return "graph" if Path(path).stem in GRAPH_TESTS else path
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: group_of(item.nodeid) != "graph")  # the longest group starts first
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Where tests run side by side, one graph runs at a time, and a file's fixtures are made once."""
+    from xdist.scheduler import LoadScopeScheduling
+
+    class ByGroup(LoadScopeScheduling):
+        _split_scope = staticmethod(group_of)
+
+    return ByGroup(config, log)
 
 
 @pytest.fixture(scope="session", autouse=True)

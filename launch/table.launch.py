@@ -1,57 +1,50 @@
-"""One table: camera or simulator, detector, tracker, scoring, launcher and viewers.
+"""One table. `ros2 launch tt_bringup table.launch.py --show-args` lists the arguments.
 
-`ros2 launch tt_bringup table.launch.py --show-args` lists the arguments.
+    sim | camera | replay                   -> image_raw
+    image_raw, table           -> detector  -> detections, snapshot
+    snapshot                   -> table     -> table
+    detections, table          -> tracker   -> ball_states, contacts, trajectories, /tf_static
+    trajectories, drill/state  -> scoring   -> shots, score
+    trajectories, shots, score -> drill     -> drill/state, launcher/throw
+    launcher/throw             -> launcher  -> launcher/state
+
+`tt run` starts the same list.
 """
 
-import atexit
-from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
-from launch import LaunchContext, LaunchDescription
-from launch.action import Action
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
-from launch.events.process import ProcessExited
-from launch_ros.actions import Node
+from tt_bringup.graph import GraphNode, Setup
 
-from tt_bringup.arguments import Arguments
-from tt_bringup.plan import Plan, Process
+if TYPE_CHECKING:
+    from launch import LaunchDescription
 
 
-def start(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
-    plan = Plan(Arguments.read({name: given[name] for name in Arguments.model_fields}))
-    running: set[str] = set()
-    terminal = ExitStack()
-    terminal.enter_context(plan.stop_key())
-    atexit.register(terminal.close)
-
-    def node(process: Process) -> Node:
-        def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
-            running.discard(process.name)
-            verdict = "carry on" if context.is_shutdown else plan.after_exit(process, event.returncode)
-            if verdict == "restart":
-                return [node(process)]
-            if not running:
-                plan.finish()
-                if plan.status:  # only an exception makes `ros2 launch` exit with an error
-                    raise RuntimeError("a node failed; its reason is above")
-            return [Shutdown(reason=f"{process.name} ended")] if verdict == "stop" else []
-
-        running.add(process.name)
-        return Node(
-            package=process.package,
-            executable=process.executable,
-            arguments=process.arguments,
-            additional_env=process.environment,
-            output="screen",
-            on_exit=on_exit,
-        )
-
-    return [node(process) for process in plan.processes]
-
-
-def generate_launch_description() -> LaunchDescription:
-    arguments = [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in Arguments.described()
+def graph(setup: Setup) -> list[GraphNode]:
+    record, viewers = setup.arguments.record, setup.arguments.viewers
+    return [
+        # Pictures. With `source:=topic:/name` they are another node's.
+        GraphNode("sim", "tt_sim.node", when=setup.source == "sim"),
+        GraphNode("camera", "tt_camera.node", when=setup.source in ("live", "video")),
+        GraphNode("replay", "tt_bags.replay_node", when=setup.source == "bag"),
+        # From pictures to calls.
+        GraphNode("table", "tt_camera.table_node"),
+        GraphNode("detector", "tt_detector.node"),
+        GraphNode("tracker", "tt_tracker.node"),
+        GraphNode("scoring", "tt_scoring.node"),
+        # Feeding balls.
+        GraphNode("launcher", "tt_launcher_driver.node", when=setup.has_launcher),
+        GraphNode("drill", "tt_drills.node", when=setup.has_launcher),
+        # Recording and watching.
+        GraphNode("recorder", "tt_bags.recorder_node", when=record),
+        GraphNode("replays", "tt_app.replays_node", when=bool(setup.arguments.replays_mb)),
+        GraphNode("markers", "tt_viz.markers_node", when=record or bool(viewers)),
+        GraphNode("scoreboard", "tt_app.scoreboard_node", when="page" in viewers),
+        GraphNode("foxglove", "tt_viz.foxglove_node", when="foxglove" in viewers),
+        GraphNode("rviz", None, when="rviz" in viewers),
     ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def generate_launch_description() -> "LaunchDescription":
+    from tt_bringup.launch_actions import launch_description  # `tt run` may have no `launch` to import
+
+    return launch_description(graph)

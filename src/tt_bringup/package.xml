@@ -2,7 +2,7 @@
 <package format="3">
   <name>tt_bringup</name>
   <version>0.1.0</version>
-  <description>The node graph: its node list, arguments and supervisor.</description>
+  <description>The node graph: its launch file, arguments and supervisor.</description>
   <maintainer email="maintainers@example.org">The maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -8,6 +8,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from tt_bags.bag import Bag
+from tt_bags.recorded_calls import recorded_calls
 from tt_core.calls import PhaseChange
 from tt_core.images import to_jpeg
 
@@ -56,3 +57,7 @@ def test_its_pictures_table_and_drill_are_replayed(old_bag):
     assert (old_bag.table.corners, old_bag.table.launcher_side) == (CORNERS, "left")
     first, phase, second = old_bag.timeline()
     assert (first.time_s, phase, second.time_s) == (0, PhaseChange(1, "running", 28), 9)
+
+
+def test_its_calls_are_read_as_corrected(old_bag):
+    assert recorded_calls(old_bag) == [(FIRST_STAMP_S + 2, "out"), (FIRST_STAMP_S + 4, "miss")]

@@ -72,7 +72,7 @@ class Bag:
         beside = [prefix for prefix in infos if self._topic.startswith(prefix)]
         self._info = infos[max(beside, key=len)] if beside else None
         first = cameras[self._topic]
-        stamp_s = seconds(self._decode(first).header.stamp) or first.logged_s
+        self.first_stamp_s = stamp_s = seconds(self._decode(first).header.stamp) or first.logged_s
         self.filmed = datetime.fromtimestamp(stamp_s).astimezone() if stamp_s > EARLIEST_DATE_S else None
 
     @cached_property
@@ -92,6 +92,9 @@ class Bag:
         if len(likely) != 1:
             raise InputError(f"{self.name} has pictures on {', '.join(topics)}: choose one as the topic")
         return likely[0]
+
+    def messages(self, *types: str) -> Iterator[tuple[str, Any]]:
+        return ((record.type, self._decode(record)) for record in self._records if record.type in types)
 
     def events(self) -> Iterator[Picture | PhaseChange | Calibration]:
         phase, table, clock = "idle", self.table, RisingClock()

@@ -72,7 +72,7 @@ class Arguments(Settings):
     namespace: str = Field(
         default="",
         pattern=r"^(/?[A-Za-z_]\w*)*/?$",
-        description="The table's namespace, which keeps it apart from other tables.",
+        description="The table's namespace, which keeps it apart from others. It goes under a pushed one.",
     )
     params_file: str | None = Field(default=None, description="A parameter file like `config/params.yaml`.")
     use_sim_time: bool = Field(

@@ -3,10 +3,10 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Literal
 
 from tt_analysis.inputs import Source, is_bag, open_frames, table_for
 from tt_bringup.arguments import Arguments
+from tt_bringup.graph import Graph, GraphNode, Kind, Setup
 from tt_bringup.parameters import Parameters
 from tt_camera import locate
 from tt_camera.stream import is_url, public_name
@@ -18,10 +18,6 @@ from tt_detector.detector import Model
 from tt_drills.drills import drill_files, load_drill
 from tt_launcher_driver.registry import driver_named
 from tt_sim.launchers import EMULATORS
-
-Kind = Literal["sim", "live", "topic", "video", "bag"]
-SOURCE_NODES = {"sim": "sim", "live": "camera", "video": "camera", "bag": "replay"}
-VIEWER_NODES = {"page": "scoreboard", "foxglove": "foxglove", "rviz": "rviz"}
 
 
 def kind_of(source: str) -> Kind:
@@ -44,7 +40,9 @@ def _driver(arguments: Arguments, mode: str) -> str:
     return driver
 
 
-def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str], Parameters]:
+def configure(
+    arguments: Arguments, graph: Graph, out: Path, scratch: Path
+) -> tuple[list[GraphNode], Parameters]:
     kind = kind_of(arguments.source)
     simulated = kind == "sim"
     given = Parameters.load(arguments.params_file)
@@ -70,11 +68,7 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     )
     rules = given.scoring
     driver = _driver(arguments, rules.mode)
-    nodes = [SOURCE_NODES[kind]] if kind in SOURCE_NODES else []
-    nodes += ["table", "detector", "tracker", "scoring"] + ["launcher", "drill"] * (driver != "none")
-    nodes += ["recorder"] * arguments.record + ["markers"] * bool(arguments.viewers or arguments.record)
-    nodes += ["replays"] * bool(arguments.replays_mb)
-    nodes += [VIEWER_NODES[viewer] for viewer in dict.fromkeys(arguments.viewers)]
+    nodes = {node.name: node for node in graph(Setup(arguments, kind, driver != "none")) if node.when}
 
     # A simulated launcher is never the user's real one, whatever the port says.
     port = str(scratch / "launcher") if simulated else None
@@ -128,9 +122,11 @@ def configure(arguments: Arguments, out: Path, scratch: Path) -> tuple[list[str]
     )
     if unknown := set(arguments.nodes) - set(nodes):
         raise InputError(f"this graph has no node {min(unknown)!r}; it has {', '.join(nodes)}")
-    nodes = [node for node in nodes if node in (arguments.nodes or nodes)]
-    _check(arguments, nodes, parameters)
-    return nodes, _with_table(recording, parameters) if recording and "table" in nodes else parameters
+    here = [name for name in nodes if name in (arguments.nodes or nodes)]
+    _check(arguments, here, parameters)
+    if recording and "table" in here:
+        parameters = _with_table(recording, parameters)
+    return [nodes[name] for name in here], parameters
 
 
 def _check(arguments: Arguments, nodes: list[str], parameters: Parameters) -> None:

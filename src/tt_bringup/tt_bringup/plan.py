@@ -1,4 +1,4 @@
-"""The node list, written once. `table.launch.py` and `tt run` both start what a `Plan` says."""
+"""A graph's processes, and what to do when one ends. `ros2 launch` and `tt run` both follow a `Plan`."""
 
 import fcntl
 import os
@@ -16,6 +16,7 @@ from typing import IO, Literal
 from tt_bringup.arguments import Arguments
 from tt_bringup.configure import configure, kind_of
 from tt_bringup.dds import Network
+from tt_bringup.graph import Graph, GraphNode, shipped_graph
 from tt_camera.stream import URL_VARIABLE
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 from tt_core.files import write_whole
@@ -26,23 +27,6 @@ from tt_sessions.folder import PARAMETERS_FILE, REPORT_FILE, SESSIONS_FOLDER, ch
 from tt_sessions.session import SESSION_FILE, Session
 from tt_viz.report import write_report
 
-# Node: the module that is its program. The package is the module's first part.
-NODES = {
-    "sim": "tt_sim.node",
-    "camera": "tt_camera.node",
-    "replay": "tt_bags.replay_node",
-    "table": "tt_camera.table_node",
-    "detector": "tt_detector.node",
-    "tracker": "tt_tracker.node",
-    "scoring": "tt_scoring.node",
-    "launcher": "tt_launcher_driver.node",
-    "drill": "tt_drills.node",
-    "recorder": "tt_bags.recorder_node",
-    "markers": "tt_viz.markers_node",
-    "scoreboard": "tt_app.scoreboard_node",
-    "replays": "tt_app.replays_node",
-    "foxglove": "tt_viz.foxglove_node",
-}
 SOURCES = ("sim", "camera", "replay")
 MOST_RESTARTS = 3
 NODE_DIED_STATUS = 1
@@ -91,7 +75,7 @@ def free_namespace() -> str:
 class Plan:
     """Checks everything that can be checked, then claims the output folder."""
 
-    def __init__(self, arguments: Arguments) -> None:
+    def __init__(self, arguments: Arguments, graph: Graph | None = None) -> None:
         self.namespace = "/" + arguments.namespace.strip("/")
         name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}{self.namespace.rstrip('/').replace('/', '_')}"
         self.out = Path(arguments.out or SESSIONS_FOLDER / name).absolute()
@@ -102,17 +86,17 @@ class Plan:
         self._scratch = tempfile.TemporaryDirectory(prefix="tt-")
         scratch = Path(self._scratch.name)
         check_free(self.out)
-        nodes, parameters = configure(arguments, self.out, scratch)
-        self._locks = [_claim(self.namespace, node) for node in nodes]
+        nodes, parameters = configure(arguments, graph or shipped_graph(), self.out, scratch)
+        self._locks = [_claim(self.namespace, node.name) for node in nodes]
         if None in self._locks:
             raise InputError(
                 f"a table is already running in the namespace {self.namespace}: give this one another"
             )
-        if {"launcher", "scoring"} <= set(nodes):  # a new session, not a part of one that is starting again
+        if {"launcher", "scoring"} <= {node.name for node in nodes}:  # a new session, not a part of one
             stop_file(self.namespace).unlink(missing_ok=True)
         private = scratch / PARAMETERS_FILE
         private.write_text(parameters.to_ros_yaml(), "utf-8")
-        common = ["--ros-args", "--params-file", str(private), "-r", f"__ns:={self.namespace}"]
+        common = ["--ros-args", "--params-file", str(private)]
         common += ["-p", "use_sim_time:=true"] if arguments.use_sim_time else []
         if arguments.source.startswith("topic:"):
             topic = arguments.source.removeprefix("topic:").removesuffix("/compressed")
@@ -120,18 +104,22 @@ class Plan:
             common += ["-r", f"image_raw:={topic}", "-r", f"camera_info:={info}"]
         network, secrets = Network(scratch, arguments.peers), {"camera": {URL_VARIABLE: arguments.source}}
         self.processes = [
-            self._process(node, common, network.environment(node in SOURCES) | secrets.get(node, {}))
+            self._process(
+                node, common, network.environment(node.name in SOURCES) | secrets.get(node.name, {})
+            )
             for node in nodes
         ]
         with claimed(self.out):  # from then on, this file keeps other runs out
             write_whole(self.out / PARAMETERS_FILE, parameters.to_ros_yaml())
 
-    def _process(self, node: str, arguments: list[str], environment: dict[str, str]) -> Process:
-        if node == "rviz":
+    def _process(self, node: GraphNode, arguments: list[str], environment: dict[str, str]) -> Process:
+        if node.module is None:
             fixed_frame = Frames.of(self.namespace).table
             shown = ["-d", str(shared("tt_bringup/config/table.rviz")), "-f", fixed_frame, *arguments]
-            return Process(node, "rviz2", "rviz2", None, shown, environment)
-        return Process(node, NODES[node].partition(".")[0], node, NODES[node], arguments, environment)
+            return Process(node.name, "rviz2", "rviz2", None, shown, environment)
+        return Process(
+            node.name, node.module.partition(".")[0], node.name, node.module, arguments, environment
+        )
 
     def stop_key(self) -> AbstractContextManager[None]:
         """While this is entered, the terminal's space bar stops the launcher, if its node runs here."""

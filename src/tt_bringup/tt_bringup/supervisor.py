@@ -12,10 +12,12 @@ from tt_core.errors import INPUT_ERROR_STATUS
 GRACE_S = 8.0
 
 
-def _start(process: Process) -> subprocess.Popen[bytes]:
+def _start(process: Process, namespace: str) -> subprocess.Popen[bytes]:
     program = [sys.executable, "-m", process.module] if process.module else [process.executable]
     return subprocess.Popen(
-        [*program, *process.arguments], env=os.environ | process.environment, stdin=subprocess.DEVNULL
+        [*program, *process.arguments, "-r", f"__ns:={namespace}"],
+        env=os.environ | process.environment,
+        stdin=subprocess.DEVNULL,
     )
 
 
@@ -24,7 +26,7 @@ def supervise(plan: Plan) -> int:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda received, _: signals.append(received))
-    running = {process.name: _start(process) for process in plan.processes}
+    running = {process.name: _start(process, plan.namespace) for process in plan.processes}
     try:
         with plan.stop_key():
             while not signals and _tend(plan, running, signals):
@@ -43,7 +45,7 @@ def _tend(plan: Plan, running: dict[str, subprocess.Popen[bytes]], signals: list
             if verdict == "stop":
                 return False
             if verdict == "restart":
-                running[process.name] = _start(process)
+                running[process.name] = _start(process, plan.namespace)
     return True
 
 

@@ -1,6 +1,5 @@
 """The real graph, through real processes and DDS."""
 
-import json
 import math
 import os
 import signal
@@ -14,8 +13,11 @@ import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 
+from tt_analysis import analyze
 from tt_bags.bag import Bag
 from tt_core.stamps import seconds
+from tt_sessions import corrections
+from tt_sessions.session import Session
 from tt_sim.look import Look
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces need root")
@@ -73,15 +75,34 @@ def test_ball_states_foretell_each_feeds_bounce(recorded):
     assert np.median(errors_m) < 0.1
 
 
-def test_a_replay_and_an_analysis_give_the_live_result(recorded, graph, tt, tmp_path):
-    replayed = graph(source=recorded.out / "bag", rate=0).wait().session
-    assert tt("analyze", recorded.out / "bag", "--out", tmp_path / "a").returncode == 0
-    analysed = json.loads((tmp_path / "a" / "session.json").read_text())
-    for session in (replayed, analysed):
-        assert [shot["outcome"] for shot in session["shots"]] == recorded.outcomes
-        assert session["score"] == recorded.session["score"]
-        assert session["rules"]["player"] == "=1+1"
+def test_a_replay_gives_the_live_result(recorded, graph):
+    replayed = graph(source=recorded.out / "bag", rate=0).wait()
+    assert replayed.outcomes == recorded.outcomes
+    assert replayed.session["score"] == recorded.session["score"]
+    assert replayed.session["rules"]["player"] == "=1+1"
+
+
+def test_an_analysis_gives_the_live_result(recorded, tmp_path):
+    analysed = analyze(recorded.out / "bag", tmp_path / "a")
+    assert [shot.outcome for shot in analysed.shots] == recorded.outcomes
+    assert analysed.rules.player == "=1+1"
     assert (tmp_path / "a" / "tracks.csv").read_text().count("\n") > 100
+
+
+def test_tt_check_passes_a_bag_until_its_session_is_corrected(recorded, tt, tmp_path):
+    for name in ("alone", "corrected"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bag").symlink_to(recorded.out / "bag")
+    session = Session.load(recorded.out)
+    shot = next(shot for shot in session.shots if shot.outcome == "valid")
+    corrections.correct(session, shot.id, "out")
+    session.save(tmp_path / "corrected")
+    checked = tt("check", "alone/bag", "corrected", cwd=tmp_path)
+    same, differing, difference = checked.stdout.splitlines()
+    assert same == "alone/bag: all 8 calls are as in the bag"
+    assert differing.startswith("corrected/bag: 1 difference from the 8 calls in ")
+    assert difference.endswith(" s  was out, is now valid")
+    assert checked.returncode == 1
 
 
 def test_two_tables_do_not_mix_and_a_drill_feeds_its_own_count(graph, clip, tmp_path):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tt_cli import __version__
-from tt_cli.commands import graph, launcher, measures, recordings, training, web
+from tt_cli.commands import check, graph, launcher, measures, recordings, training, web
 from tt_cli.terminal import complain
 from tt_core.errors import INPUT_ERROR_STATUS, InputError
 
@@ -30,6 +30,7 @@ for command in (
     recordings.analyze,
     recordings.calibrate,
     recordings.report,
+    check.check,
     training.train,
 ):
     app.command()(command)

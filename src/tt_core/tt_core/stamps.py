@@ -16,6 +16,11 @@ class RisingClock:
         self._offset_s = 0.0
         self._last_s: float | None = None
 
+    def catch_up(self, known_s: float) -> None:
+        """With a time that an earlier clock of the same stamps had reached."""
+        if known_s - AFTER_JUMP_S > (self._last_s or 0.0):
+            self._last_s = known_s
+
     def update(self, stamp_s: float) -> float:
         if self._last_s is not None and stamp_s + self._offset_s < self._last_s:
             self._offset_s = self._last_s + AFTER_JUMP_S - stamp_s

@@ -18,18 +18,19 @@ from tt_detector.detector import Model
 from tt_detector.drops import DropCounter
 from tt_detector.settings import DetectorSettings
 from tt_detector.steady_detector import SteadyDetector, warm_up
-from tt_msgs.msg import DetectionArray, Table
+from tt_msgs.msg import DetectionArray, Score, Table
 
 # Topic: seconds between pictures, and their longest side.
 VIEWS = {"snapshot/compressed": (0.5, 8192), "preview/compressed": (1 / 15, 960)}
 NO_CAMERA_S = 2.0
+REPEAT_S = 2.0
 LOST = "the camera has moved and the table cannot be found again"
 
 
 class DetectorNode(TableNode):
     def __init__(self) -> None:
         super().__init__("detector")
-        settings = self.read_settings(DetectorSettings)
+        settings = self.read_settings(DetectorSettings, {"min_score", "crops_per_s"}, self._on_settings)
         self._model = Model(settings)
         warm_up(self._model)
         self._table: Calibration | None = None
@@ -39,22 +40,33 @@ class DetectorNode(TableNode):
         self._last = Detections(-1, 0.0)
         self._heard_s = time.monotonic()
         self._ended = False
+        self._unanswered: Table | None = None
         self._publisher = self.create_publisher(DetectionArray, "detections", qos.JOURNAL)
         self._followed = self.create_publisher(Table, "followed_table", qos.EVENTS)
         self._views = {topic: self.create_publisher(CompressedImage, topic, qos.PICTURES) for topic in VIEWS}
         self._shown_s = dict.fromkeys(VIEWS, -1.0)
         self.create_subscription(Table, "table", self._on_table, qos.LATCHED)
+        self.create_subscription(Score, "score", self._on_score, qos.LATCHED)
         self.create_subscription(Header, "source_ended", self._on_end, qos.LATCHED)
         self._pictures: PictureSubscription | None = None
         if not settings.wait_for_table:
             self._listen()
         self.every(1.0, self._report)
+        self.every(REPEAT_S, self._tell_table_node)
 
     def _listen(self) -> None:
         self._pictures = self._pictures or PictureSubscription(self, self._on_image, qos.PICTURES.depth)
 
+    def _on_settings(self, settings: DetectorSettings) -> None:
+        self._model = Model(settings)
+        self._detector.set_model(self._model)
+
+    def _on_score(self, message: Score) -> None:
+        """After a restart, time goes on from the session's, even if stamps had jumped back before."""
+        self._rising.catch_up(seconds(message.header.stamp))
+
     def _on_table(self, message: Table) -> None:
-        self._table = table_of(message)
+        self._table, self._unanswered = table_of(message), None
         if self._table and self._size != (0, 0):
             self._detector.follower.set_table(self._table.for_size(self._size))
         self._listen()
@@ -91,9 +103,14 @@ class DetectorNode(TableNode):
         found = self._detector.update(frame)
         if follower.table and (follower.table, follower.lost) != before:
             message = Table(problem=LOST) if follower.lost else convert.table_message(follower.table)
-            message.header, self._table = header, None
-            self._followed.publish(message)
+            message.header, self._table, self._unanswered = header, None, message
+            self._tell_table_node()
         return found if self._table else None
+
+    def _tell_table_node(self) -> None:
+        """Until it answers, since it may be starting or restarting."""
+        if self._unanswered:
+            self._followed.publish(self._unanswered)
 
     def _on_end(self, header: Header) -> None:
         self._ended = True

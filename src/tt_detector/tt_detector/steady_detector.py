@@ -29,6 +29,9 @@ class SteadyDetector:
         self._passers_by: PassersBy | None = None
         self._ball_s = -math.inf
 
+    def set_model(self, model: Model) -> None:
+        self._model, self.detector = model, None
+
     def update(self, frame: Frame) -> Detections | None:
         """None for a frame in which the table's place is not known."""
         views = self.follower.update(frame, in_play=frame.time_s - self._ball_s < QUIET_S)

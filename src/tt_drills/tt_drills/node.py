@@ -40,7 +40,7 @@ SUSPENSION_S = 2.0
 class DrillNode(TableNode):
     def __init__(self) -> None:
         super().__init__("drill")
-        self._settings = settings = self.read_settings(DrillSettings)
+        self._settings = settings = self.read_settings(DrillSettings, {"feeds"}, self._on_settings)
         self._files = drill_files(settings.folder)
         names = dict.fromkeys([settings.drill, *self._files])
         self._titles = {name: load_drill(name, self._files).name for name in names} | {AIM: "Learn the aim"}
@@ -88,6 +88,9 @@ class DrillNode(TableNode):
     def close(self) -> None:
         self._link.disarm()
         self._save_aim()
+
+    def _on_settings(self, settings: DrillSettings) -> None:
+        self._settings = settings
 
     async def _execute(self, goal: Any) -> RunDrill.Result:
         if refusal := "a drill is already running" if self._run else self._obstacle():

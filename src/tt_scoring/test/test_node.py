@@ -100,3 +100,16 @@ def test_the_winner_of_a_match_stays_the_winner(table):
     assert match.say("undo").points[1] == 10
     assert match.say("0").points[0] == 1
     assert list(match.say("0", id=10).call_winners[-3:]) == [1, 0, 0]
+
+
+def test_names_and_rules_are_set_while_running_and_outlive_a_restart(table, tmp_path):
+    from rclpy.parameter import Parameter
+
+    drill = table([Shot(0, 1.0, "valid"), Shot(0, 2.0, "valid")], player="Ana")
+    assert drill.node.get_parameter("player").value == "Ana"
+    changes = {"player": "Bo", "feeds_per_round": 2, "best_of": 4, "rounds": "many", "out": "elsewhere"}
+    results = drill.node.set_parameters([Parameter(name, value=value) for name, value in changes.items()])
+    assert [result.successful for result in results] == [True, True, False, False, False]
+    assert "best_of: must be an odd number" in results[2].reason
+    drill.until(lambda: (drill.scores[-1].names[0], drill.scores[-1].points[0]) == ("Bo", 1))
+    assert Session.load(tmp_path).rules.player == "Bo"

@@ -4,6 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from rclpy.parameter import Parameter
+
 from tt_core.calibration import table_of
 from tt_core.calls import Shot
 from tt_core.errors import InputError
@@ -22,6 +24,7 @@ from tt_sessions.games import OUTCOMES
 from tt_sessions.record import PLAYERS, Call, Verdict
 from tt_sessions.session import SESSION_FILE, Session
 
+CHANGEABLE = {"player", "opponent", "rounds", "feeds_per_round", "best_of"}
 HEARTBEAT_S = 1.0  # of frames. The drill holds its feeds while the score's stamp stands still.
 # The `correct` service's words for a call.
 VERDICTS: dict[str, Verdict] = {
@@ -46,7 +49,7 @@ def _new_session(settings: ScoringSettings) -> Session:
 class ScoringNode(TableNode):
     def __init__(self) -> None:
         super().__init__("scoring")
-        self._settings = settings = self.read_settings(ScoringSettings)
+        self._settings = settings = self.read_settings(ScoringSettings, CHANGEABLE, self._on_settings)
         out = Path(settings.out)
         restarted = (out / SESSION_FILE).exists()
         self._session = Session.load(out) if restarted else _new_session(settings)
@@ -64,7 +67,9 @@ class ScoringNode(TableNode):
         self.create_service(Correct, "correct", self._on_correct)
         self._listening = self._watching = False
         self._inferred = ""  # as it was last printed
-        self._announce([])
+        # A restarted node takes up the names and rules that were set before. That also sends the score.
+        rules = self._session.rules
+        self.set_parameters_atomically([Parameter(name, value=getattr(rules, name)) for name in CHANGEABLE])
         self.every(5.0, self._save)
 
     def close(self) -> None:
@@ -80,6 +85,10 @@ class ScoringNode(TableNode):
     @property
     def _origin_s(self) -> float:
         return self._session.first_stamp_s or 0.0
+
+    def _on_settings(self, settings: ScoringSettings) -> None:
+        self._session.rules = self._session.rules.model_copy(update=settings.model_dump(include=CHANGEABLE))
+        self._announce([])
 
     def _on_table(self, message: msg.Table) -> None:
         if table := table_of(message):

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
@@ -13,10 +13,11 @@ import cv2
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from pydantic import ValidationError
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
@@ -43,17 +44,38 @@ class TableNode(Node):
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # runs when simulated time does not
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
-    def read_settings(self, model: type[Chosen]) -> Chosen:
-        """Declare each field as a read-only parameter, and validate what was given."""
-        values = {}
+    def read_settings(
+        self,
+        model: type[Chosen],
+        changeable: Collection[str] = (),
+        on_change: Callable[[Chosen], None] | None = None,
+    ) -> Chosen:
+        """Declare each field as a parameter, and validate it. Only `changeable` ones can be set."""
         for name, default in model().model_dump(mode="json").items():
-            about = model.model_fields[name].description or ""
-            descriptor = ParameterDescriptor(description=about, read_only=True, dynamic_typing=True)
-            values[name] = self.declare_parameter(name, default, descriptor).value
-        try:
-            return model.model_validate(values)
-        except ValidationError as error:
-            raise InputError(f"bad parameter: {explain(error)}") from None
+            about, fixed = model.model_fields[name].description or "", name not in changeable
+            descriptor = ParameterDescriptor(description=about, read_only=fixed, dynamic_typing=True)
+            self.declare_parameter(name, default, descriptor)
+
+        def settings(changes: Sequence[Parameter] = ()) -> Chosen:
+            every = [*self.get_parameters(list(model.model_fields)), *changes]
+            try:
+                return model.model_validate(
+                    {one.name: one.value for one in every if one.name in model.model_fields}
+                )
+            except ValidationError as error:
+                raise InputError(f"bad parameter: {explain(error)}") from None
+
+        def judge(changes: list[Parameter]) -> SetParametersResult:
+            try:
+                settings(changes)
+            except InputError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+            return SetParametersResult(successful=True)
+
+        if on_change:
+            self.add_on_set_parameters_callback(judge)
+            self.add_post_set_parameters_callback(lambda changes: on_change(settings(changes)))
+        return settings()
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         self.create_timer(period_s, callback, clock=self._steady)

@@ -74,7 +74,8 @@ class SourceNode(TableNode):
 
     def start_source(self, settings: SourceSettings) -> None:
         self._compressed, self._listeners = settings.compressed, set(settings.wait_for.split())
-        kind, topic = (CompressedImage, "image_raw/compressed") if self._compressed else (Image, "image_raw")
+        raw = self.resolve_topic_name("image_raw")  # a remap of it moves both kinds
+        kind, topic = (CompressedImage, f"{raw}/compressed") if self._compressed else (Image, raw)
         self._images = self.create_publisher(kind, topic, qos.PICTURES)
         self._info = self.create_publisher(CameraInfo, "camera_info", qos.PICTURES)
         self._ended = self.create_publisher(Header, "source_ended", qos.LATCHED)
