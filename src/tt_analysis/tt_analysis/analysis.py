@@ -1,16 +1,17 @@
 """Analyses one video, bag or detections file, into an output folder or only into its session."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from pathlib import Path
 
 from tt_analysis import inputs, pipeline
 from tt_analysis.annotated import add_video, lacking_video
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
+from tt_analysis.right_table import Tracked, table_in_play
 from tt_analysis.slow_motion import in_real_time
 from tt_camera.container import check_file
 from tt_camera.locate import frame_saved_if_no_table, locate
@@ -105,12 +106,29 @@ def _from_detections(path: Path, job: Job, session: Session) -> Analysis:
     return Analysis(session, pipeline.score(tracked, session), detections[-1].time_s if detections else 0.0)
 
 
-def _detected(video: Video, table: Calibration, session: Session, model: Model) -> Iterator[Event]:
-    """By the session's clock. Slow motion is known only once the video has been read through."""
-    frames: Iterable[Frame] = video
-    if session.slow_motion > 1:
-        frames = (replace(frame, time_s=session.time_s(frame.time_s)) for frame in video.again())
-    return pipeline.listen(pipeline.detect(frames, table, model), map(session.time_s, clicks_s(video)))
+def _from_video(video: Video, table: Calibration, session: Session, job: Job, model: Model) -> Tracked:
+    """Mostly it is read once. Slow motion, or doubt about the table, has it read again."""
+    parameters = job.parameters
+    readings = chain([video], iter(video.again, None))
+
+    def frames() -> Iterator[Frame]:
+        for frame in (reading := next(readings)):
+            yield replace(frame, time_s=session.time_s(frame.time_s))
+        video.damage = reading.damage
+
+    def detect(table: Calibration) -> Iterator[Event]:
+        return pipeline.listen(pipeline.detect(frames(), table, model), map(session.time_s, clicks_s(video)))
+
+    def track(table: Calibration) -> Tracked:
+        detected = in_real_time(partial(detect, table), table, session, parameters.tracker)
+        return pipeline.track(detected, table, parameters)
+
+    if parameters.table.file or parameters.table.corners:
+        return track(table)
+    session.table, tracked = table_in_play(table, track, inputs.other_tables(video, table))
+    if session.table is not table:
+        session.notes.append("No ball flew on the table that stands out most, so the one in play was taken.")
+    return tracked
 
 
 def _started(source: inputs.Source, path: Path) -> str:
@@ -132,14 +150,12 @@ def start(recording: inputs.Recording, job: Job) -> Analysis:
     session.started, session.source_files = _started(source, path), [str(file.absolute()) for file in files]
     session.table = table = inputs.table_for(source, parameters.table)
     model = Model(parameters.detector)
-    tracked: Iterable[Event | TrackerUpdate]
     if isinstance(source, Video):
         session.notes += [
             f"{part.name} belongs to the same recording: analyse their folder to get one session."
             for part in parts_left_out(files)
         ]
-        detect = partial(_detected, source, table, session, model)
-        tracked = pipeline.track(in_real_time(detect, table, session, parameters.tracker), table, parameters)
+        tracked = _from_video(source, table, session, job, model)
     else:
         _give_rules(session, job, source.parameters)
         overruled = bool(parameters.table.file or parameters.table.corners)

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from tt_camera.container import check_file
+from tt_camera.finder import find_other_table
 from tt_camera.locate import locate
 from tt_camera.parts import recordings_of
 from tt_camera.settings import TableSettings
+from tt_camera.steadier import steadied
 from tt_camera.stream import refuse_stream
 from tt_camera.video import Video
 from tt_core.calibration import Calibration
@@ -77,6 +79,12 @@ def table_for(source: Source, settings: TableSettings) -> Calibration:
         yield from source.again()
 
     return locate(settings, source.size, frames())
+
+
+def other_tables(video: Video, table: Calibration) -> Iterator[Calibration]:
+    """Another that may be the subject, if there is one. Nothing is read until it is asked for."""
+    if other := find_other_table(steadied(video.again()), table):
+        yield other
 
 
 def recordings_in(paths: list[Path]) -> list[tuple[Path, ...]]:

@@ -25,7 +25,7 @@ ARCS_AT_ONCE = 4
 MOST_HELD = 6000  # frames
 
 
-def _evidence(flights: Iterable[Flight]) -> int:
+def evidence(flights: Iterable[Flight]) -> int:
     """The sightings that belong to flights which cross the net, fall as real balls do, and land."""
     total = 0
     for flight in flights:
@@ -46,7 +46,7 @@ def _is_slow(
         tracker = Tracker(table, settings, every_frame=False)
         faster = (replace(one, time_s=one.time_s / factor, clicks_s=()) for one in detections)
         flights = [flight for one in faster for flight in tracker.update(one).flights]
-        return _evidence([*flights, *tracker.finish().flights])
+        return evidence([*flights, *tracker.finish().flights])
 
     return evidence_at(factor) > 2 * evidence_at(1) + SURE_SIGHTINGS
 
@@ -108,6 +108,9 @@ def in_real_time(
 
     Slow motion is read twice, since the detector also needs to know the real times.
     """
+    if session.slow_motion > 1:  # an earlier reading has set the clock
+        yield from detect()
+        return
     watch = _Watch(table, settings)
     for event in detect():
         watch.add(event)

@@ -133,3 +133,17 @@ def find_table(frames: Iterable[Frame], side: Side | None, lens: Lens | None = N
         if scene.edges.sum() > most_edges:  # a hall has more of them than a title or a covered lens
             busiest, most_edges = look[len(look) // 2], int(scene.edges.sum())
     raise NoTableError(busiest)
+
+
+def find_other_table(frames: Iterable[Frame], table: Calibration) -> Calibration | None:
+    """A second table, in the first view of `table`, that is large and central enough to be the subject."""
+    scenes = (Scene([frame.to_bgr() for frame in look], table.lens) for look in _looks(frames))
+    scene = next((scene for scene in scenes if scene.shows(table)), None)
+    found = scene and scene.find(besides=np.array(table.corners))
+    if not (scene and found) or found.prominence < PLAIN_PROMINENCE:
+        return None
+    try:
+        other = oriented(found.corners, scene, None if table.side_inferred else table.launcher_side)
+    except InputError:  # it has no such end
+        return None
+    return other.changed(side_inferred=table.side_inferred)

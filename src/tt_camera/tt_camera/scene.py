@@ -119,10 +119,12 @@ class Scene:
             self._planes.max(0), 0.4, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), 0.6, 0
         )
 
-    def find(self) -> Sighting | None:
-        """The table that is being filmed."""
+    def find(self, besides: Floats | None = None) -> Sighting | None:
+        """The table that is being filmed, but for any with the corners `besides`."""
         shapes = outlines(self._grey, self._segments())
         shapes = shapes[np.ptp(shapes[..., 0], axis=1) > NARROWEST_PX]
+        if besides is not None:
+            shapes = shapes[~_overlap(shapes, self._working(besides))]
         found = None
         while (best := self._search(shapes)) is not None:
             rival = self._sighting(best)
@@ -134,9 +136,7 @@ class Scene:
 
     def likeness(self, corners: Floats) -> float:
         """How much corners in the order of `CORNERS_M` look like a table's."""
-        return float(
-            self._scores(((self.straight(corners) + 0.5) * self.scale - 0.5 + self._margin)[None])[0]
-        )
+        return float(self._scores(self._working(corners)[None])[0])
 
     def bend(self, aspect: float) -> float:
         """The distortion that the edges show, were pixels of this shape."""
@@ -162,6 +162,9 @@ class Scene:
         """Whether the camera stood still between the two, so that many edges are where they were."""
         unchanged = cv2.absdiff(self._grey, other._grey)[other.edges] < STILL_GREYS
         return bool(unchanged.sum() > unchanged.size / 3)
+
+    def _working(self, pixels: Floats) -> Floats:
+        return (self.straight(pixels) + 0.5) * self.scale - 0.5 + self._margin
 
     def _segments(self) -> Floats:
         if self._found_segments is None:

@@ -75,7 +75,7 @@ class Group:
 
 def _corner_error(table: Calibration, labels: Labels) -> float:
     """Either end may be the launcher's, but a table whose ends were taken for its sides is far off."""
-    true = Calibration(size=table.size, corners=labels.corners, launcher_side=labels.launcher_side)
+    true = Calibration(size=table.size, corners=tuple(labels.corners), launcher_side=labels.launcher_side)
     found = table.to_picture(CORNERS_M)
     apart_px = np.linalg.norm([found, np.roll(found, 2, 0)] - true.to_picture(CORNERS_M), axis=2)
     return float(apart_px.max(1).min() / table.size[0])
