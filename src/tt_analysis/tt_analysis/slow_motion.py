@@ -37,10 +37,10 @@ def evidence(flights: Iterable[Flight]) -> int:
     return total
 
 
-def _is_slow(
-    detections: list[Detections], table: Calibration, settings: TrackerSettings, factor: int
-) -> bool:
-    """Whether the tracker agrees: only at their true pace do balls fly over the net and land."""
+def _steady_factor(
+    detections: list[Detections], table: Calibration, settings: TrackerSettings, factors: Iterable[int]
+) -> int:
+    """One of `factors`, or 1. The tracker judges: only at their true pace do balls cross the net and land."""
 
     def evidence_at(factor: int) -> int:
         tracker = Tracker(table, settings, every_frame=False)
@@ -48,7 +48,8 @@ def _is_slow(
         flights = [flight for one in faster for flight in tracker.update(one).flights]
         return evidence([*flights, *tracker.finish().flights])
 
-    return evidence_at(factor) > 2 * evidence_at(1) + SURE_SIGHTINGS
+    found = {1: 2 * evidence_at(1) + SURE_SIGHTINGS} | {factor: evidence_at(factor) for factor in factors}
+    return max(found, key=lambda factor: found[factor])
 
 
 class _Watch:
@@ -58,7 +59,8 @@ class _Watch:
         self.held: deque[Event] = deque()
         self.released_s = self.now_s = 0.0
         self.arcs: list[Floats] = []  # since the last event that was released
-        self.is_slow = False
+        self.is_slow = False  # in part at least, as the arcs show
+        self.factor = 1  # throughout, where they show nothing
         self._finder, self._settings = ArcFinder(table), settings
         self._weighed = 0  # of the arcs
         self._life_s = 0.0
@@ -75,15 +77,26 @@ class _Watch:
             self.arcs += list(self._finder.update(event))
             if len(self.arcs) >= self._weighed + ARCS_AT_ONCE and not self.is_slow:
                 self._weigh()
+        if len(self.held) == MOST_HELD and not self.released_s:
+            self.ask_tracker()
+
+    def ask_tracker(self) -> None:
+        """A short clip has too few arcs to tell its pace, and so has a view along the table."""
+        if not (self._life_s or self.is_slow):
+            self.factor = self._factor_among(pace.FACTORS[1:])
 
     def release(self) -> Iterator[Event]:
-        while self.held and not self.is_slow:
+        while self.held and not self.is_slow and self.factor == 1:
             event = self.held[0]
             if isinstance(event, Detections):
                 if event.time_s > self._life_s - pace.LONGEST_RAMP_S and len(self.held) < MOST_HELD:
                     break
                 self.released_s = event.time_s
             yield self.held.popleft()
+
+    def _factor_among(self, factors: Iterable[int]) -> int:
+        since = [one for one in self.held if isinstance(one, Detections) and one.time_s > self._life_s]
+        return _steady_factor(since, self._finder.table, self._settings, factors)
 
     def _weigh(self) -> None:
         new = np.array(self.arcs[self._weighed :])
@@ -94,9 +107,7 @@ class _Watch:
             self._leads[:] = 0
         elif self._leads.max() > self._suspect_nats:
             self._suspect_nats *= 1.5
-            since = [one for one in self.held if isinstance(one, Detections) and one.time_s > self._life_s]
-            factor = pace.FACTORS[self._leads.argmax()]
-            self.is_slow = _is_slow(since, self._finder.table, self._settings, factor)
+            self.is_slow = self._factor_among([pace.FACTORS[self._leads.argmax()]]) > 1
         self.arcs = [arc for arc in self.arcs if arc[0, TIME] >= self.released_s]
         self._weighed = len(self.arcs)
 
@@ -115,6 +126,11 @@ def in_real_time(
     for event in detect():
         watch.add(event)
         yield from watch.release()
+        if watch.factor > 1:
+            break
+    if not watch.released_s and len(watch.held) < MOST_HELD:
+        watch.ask_tracker()
+    session.slow_motion = watch.factor
     if watch.is_slow:
         session.slow_motion, session.pace = pace.estimate(np.array(watch.arcs), watch.released_s, watch.now_s)
     if session.slow_motion == 1:

@@ -60,6 +60,11 @@ def test_a_steady_pace_is_recognised(factor, view):
     assert times_s == pytest.approx(true_s)
 
 
+def test_a_single_flight_is_enough():
+    session, _ = retimed(np.arange(0.6, 1.15, 1 / (RATE_HZ * 4)), feeds=1)
+    assert (session.slow_motion, session.pace) == (4, [])
+
+
 def test_a_video_without_balls_passes_whole():
     session, _ = retimed(np.arange(0, 0.5, 1 / RATE_HZ))
     assert session.slow_motion == 1
