@@ -15,6 +15,7 @@
   <exec_depend>tt_tracker</exec_depend>
   <exec_depend>tt_viz</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-typing-extensions</exec_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

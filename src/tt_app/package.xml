@@ -15,6 +15,7 @@
   <exec_depend>tt_camera</exec_depend>
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_drills</exec_depend>
+  <exec_depend>tt_launcher_driver</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
   <exec_depend>tt_sessions</exec_depend>
   <exec_depend>tt_viz</exec_depend>

@@ -14,14 +14,12 @@ from tt_core.errors import InputError
 from tt_core.table import Side
 from tt_drills.drills import drill_files, load_drill
 from tt_drills.settings import DrillSettings
+from tt_launcher_driver.emulated_pongbot import EmulatedPongbot
+from tt_launcher_driver.registry import NO_LAUNCHER, drivers
+from tt_launcher_driver.wire import SerialDriver
 
 SIMULATOR = "sim"
 STREAM_SCHEMES = ("rtsp://", "rtsps://", "http://", "https://")
-LAUNCHERS = {
-    "none": "None, or one with no cable",
-    "robopong": "Newgy Robo-Pong",
-    "maestro": "Home-made, on a Maestro",
-}
 
 
 def cameras() -> dict[str, str]:
@@ -32,6 +30,11 @@ def cameras() -> dict[str, str]:
             if (folder / "index").read_text().strip() == "0":
                 found[f"/dev/{folder.name}"] = (folder / "name").read_text().strip()
     return found | {SIMULATOR: "The simulated table"}
+
+
+def launchers() -> dict[str, str]:
+    real = {name: one.title or name for name, one in drivers().items() if one is not EmulatedPongbot}
+    return {NO_LAUNCHER: "None, or one with no cable"} | real
 
 
 def ports() -> dict[str, str]:
@@ -45,7 +48,7 @@ def drills() -> dict[str, str]:
 
 
 def equipment() -> dict[str, dict[str, str]]:
-    return {"camera": cameras(), "launcher": LAUNCHERS, "port": ports(), "drill": drills()}
+    return {"camera": cameras(), "launcher": launchers(), "port": ports(), "drill": drills()}
 
 
 def check_camera(camera: str) -> None:
@@ -74,4 +77,6 @@ class Choices(BaseModel):
         arguments = self.model_dump(exclude={"camera", "corners"}) | {"source": self.camera}
         if self.camera == SIMULATOR or self.mode == "match":  # the one has its own launcher, the other none
             arguments |= {"launcher": None, "port": None}
+        elif not issubclass(drivers().get(self.launcher, object), SerialDriver):
+            arguments["port"] = None
         return arguments | {"corners": self.corners and ",".join(map(str, np.ravel(self.corners)))}

@@ -20,7 +20,7 @@ def write(path, first=0, count=90, tags=None, track_tags=None, width=64, stamped
     with av.open(str(path), "w", options=options) as container:
         container.metadata.update(tags or {})
         stream = container.add_stream("libx264", RATE_HZ, {"crf": "5", "g": "15", "preset": "veryfast"})
-        stream.width, stream.height = width, 48
+        stream.codec_context.width, stream.codec_context.height = width, 48
         stream.metadata.update(track_tags or {})
         if aspect:
             stream.codec_context.sample_aspect_ratio = aspect
@@ -63,7 +63,8 @@ def at(second):
             ["DJI_20250301180000_0001_D DJI_20250301180004_0002_D"],
         ),
         ({"IMG_0001.MOV": {}, "IMG_0002.MOV": {}}, ["IMG_0001", "IMG_0002"]),
-        ({"copy1.mp4": at(0), "copy2.mp4": at(0), "other3.mp4": at(3)}, ["copy1", "copy2", "other3"]),
+        ({"C0001.MP4": at(0), "C0002.MP4": at(0), "MVI_0003.MP4": at(3)}, ["C0001", "C0002", "MVI_0003"]),
+        ({"rally1.mp4": at(0), "rally2.mp4": at(3)}, ["rally1", "rally2"]),
         ({"00000.MTS": {}, "00001.MTS": {"stamped_from": 90}, "00002.MTS": {}}, ["00000 00001", "00002"]),
     ],
 )

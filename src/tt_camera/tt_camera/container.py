@@ -78,9 +78,9 @@ def open_video(*sources: str | Path) -> Iterator[InputContainer]:
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or container.format.name.endswith(NOT_VIDEO):
             raise InputError(f"{name} is not a video")
-        if not stream.codec_context:
+        if not (codec := stream.codec_context):
             raise InputError(f"{name} is in a video format that FFmpeg cannot decode")
-        if max(shown_size(stream, stream.width, stream.height)) > LARGEST_SIDE_PX:
+        if max(shown_size(stream, codec.width, codec.height)) > LARGEST_SIDE_PX:
             raise InputError(f"{name} is larger than {LARGEST_SIDE_PX} pixels a side")
         yield container
 

@@ -17,7 +17,7 @@ WESTMOST_ZONE = timedelta(hours=-10.5)
 
 def _date(text: str) -> datetime | None:
     try:
-        date = DATE.validate_python(text.strip())
+        date = DATE.validate_python(text.partition(";")[0].strip())  # FFmpeg joins a repeated tag with ;
     except ValidationError:
         return None
     return date if date.year in YEARS else None

@@ -21,6 +21,8 @@ NUMBERED_PARTS = (
     re.compile(r"(?P<kind>G[HX])(?P<recording>[A-Z]{2})(?P<part>\d{4})"),  # its loops: GHAA0001, GHAA0002
     re.compile(r"(?P<kind>DJI)_(?P<recording>\d{4})_(?P<part>\d{3})"),  # DJI_0042_001, DJI_0042_002
 )
+# As in DJI_0042, C0042 or VID_20250301_180000. A converter dates its files too, one after another.
+CAMERAS_NAME = re.compile(r"[A-Z_]{0,4}\d{4}")
 DATES_AGREE_S = 2.0  # dates are in whole seconds
 STAMPS_AGREE_S = 1.0  # a camcorder may repeat a group of pictures, or cut through one
 
@@ -36,9 +38,9 @@ class Header:
     @classmethod
     def of(cls, path: str | Path) -> "Header":
         with open_video(path) as container:
-            stream = pictures_of(container)
+            codec = pictures_of(container).codec_context
             return cls(
-                (container.format.name, stream.codec_context.name, stream.width, stream.height),
+                (container.format.name, codec.name, codec.width, codec.height),
                 container.format.name == "mpegts",
                 first_stamp_s(container),
                 duration_s(container),
@@ -79,7 +81,8 @@ def _continues(before: Path, after: Path) -> bool:
         return False
     if number is not None:
         return next_number == number + 1
-    return first.stamps_run_on_in(second) or first.dates_run_on_in(second)
+    dated_by_camera = CAMERAS_NAME.match(before.stem) is not None
+    return first.stamps_run_on_in(second) or (dated_by_camera and first.dates_run_on_in(second))
 
 
 def recordings_of(paths: Iterable[Path]) -> list[tuple[Path, ...]]:

@@ -30,6 +30,7 @@ class Driver(ABC):
     A class is found by its entry point in the group `tt.launchers`, whose name is the launcher's.
     """
 
+    title: ClassVar[str] = ""  # for menus; its name if empty
     controls: ClassVar[tuple[Control, ...]]
     # Its fields become parameters of the launcher's node, and start with the launcher's name.
     settings_model: ClassVar[type[Settings]] = Settings

@@ -8,6 +8,7 @@ from tt_launcher_driver.pongbot import Pongbot
 
 
 class EmulatedPongbot(Pongbot):
+    title = "The simulator's Pongbot"
     library = "tt_sim.emulated_bleak"
 
     def _in_reach(self) -> Steps[list[Any]]:

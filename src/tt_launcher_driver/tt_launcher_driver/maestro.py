@@ -58,6 +58,7 @@ def frame(setting: Setting, wiring: Wiring) -> bytes:
 
 
 class Maestro(SerialDriver):
+    title = "Home-made, on a Maestro"
     controls = TWO_WHEELS
     settings_model = Wiring
     baud = 115200

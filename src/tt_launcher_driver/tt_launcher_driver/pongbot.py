@@ -45,6 +45,7 @@ def one_ball(setting: Setting) -> bytes:
 
 
 class Pongbot(Driver):
+    title = "Pongbot Nova S Pro, over Bluetooth"
     controls = TWO_WHEELS
     keep_alive_s = 5.0  # it must hear one every 10 s, also when a ball is in hand as one falls due
     library = "bleak"

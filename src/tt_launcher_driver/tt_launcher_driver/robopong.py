@@ -29,6 +29,7 @@ def frame(setting: Setting, firmware: int) -> bytes:
 
 
 class RoboPong(SerialDriver):
+    title = "Newgy Robo-Pong"
     controls = TWO_WHEELS
     baud = 115200
     keep_alive_s = 10.0

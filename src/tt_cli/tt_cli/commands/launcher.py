@@ -13,7 +13,7 @@ def list_drivers() -> None:
     from tt_launcher_driver.registry import drivers
 
     for name, driver in drivers().items():
-        print(name)
+        print(f"{name}  {driver.title}".rstrip())
         for one in driver.controls:
             print(f"  {one.name}: {one.lowest:g} to {one.highest:g}, usually {one.usual:g}")
         for setting, field in driver.settings_model.model_fields.items():
