@@ -37,7 +37,8 @@ class TrackerNode(TableNode):
 
     def _on_table(self, message: Table) -> None:
         table = table_of(message)
-        if self._tracker and table and table.is_turn_of(self._table):  # the balls in play are kept
+        # The balls in play are kept if the table is turned, or only named again by a restarted node.
+        if self._tracker and table and (table == self._table or table.is_turn_of(self._table)):
             self._tracker.launcher_side = table.launcher_side
         else:
             self._begin(table)
