@@ -68,3 +68,13 @@ def test_every_file_states_the_same_version():
     files = ["pyproject.toml", "src/*/package.xml", "src/*/setup.py", "src/tt_cli/tt_cli/__init__.py"]
     stated = re.compile(r'(?:<version>|version_* ?= ?")(\d+\.\d+\.\d+)')
     assert len({stated.search(path.read_text())[1] for name in files for path in ROOT.glob(name)}) == 1
+
+
+def test_ros2_launch_and_tt_run_start_the_same_program_for_each_node():
+    from tt_bringup.arguments import Arguments
+    from tt_bringup.graph import Setup, shipped_graph
+
+    for node in shipped_graph()(Setup(Arguments(), "sim", has_launcher=True)):
+        if node.module:
+            setup = ROOT / "src" / node.module.partition(".")[0] / "setup.py"
+            assert f"{node.name} = {node.module}:main" in setup.read_text()
