@@ -47,6 +47,12 @@ def test_a_measured_lens_is_undone_exactly_at_any_focal_length(aspect, bend, foc
     assert lens.undistort(bent) == pytest.approx(pixel, abs=1e-3)
 
 
+def test_a_measured_lens_is_told_to_others_in_opencvs_model():
+    lens, pixels = Lens.centred(SIZE, 0.9, 2.0).refocused(500), np.array([[-100.0, 100.0], [700.0, 400.0]])
+    assert len(lens.as_standard().distortion) == 8
+    assert lens.as_standard().distort(pixels) == pytest.approx(lens.distort(pixels), abs=0.2)
+
+
 @pytest.mark.parametrize(("name", "strength"), [("side", 1.5), ("oblique", 0.5)])
 def test_an_action_cameras_lens_is_measured_and_stored(name, strength, tmp_path):
     look, frame = view(name)
@@ -86,7 +92,8 @@ def test_a_side_view_has_no_far_end(tmp_path):
     look, frame = view("side")
     look.calibration.save(tmp_path / "table.yaml")
     corners = ",".join(map(str, np.ravel(look.calibration.corners)))
-    for known in ({}, {"corners": corners}, {"file": str(tmp_path / "table.yaml")}):
+    file = {"file": str(tmp_path / "table.yaml")}
+    for known, frames in (({}, [frame]), ({"corners": corners}, [frame]), (file, [frame]), (file, None)):
         with pytest.raises(InputError, match="ends are left and right"):
-            locate(TableSettings(launcher_side="far", **known), SIZE, [frame])
-        assert locate(TableSettings(launcher_side="left", **known), SIZE, [frame]).launcher_side == "left"
+            locate(TableSettings(launcher_side="far", **known), SIZE, frames)
+        assert locate(TableSettings(launcher_side="left", **known), SIZE, frames).launcher_side == "left"

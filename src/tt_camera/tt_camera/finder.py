@@ -33,24 +33,24 @@ class NoTableError(InputError):
         self.frame = frame
 
 
-def _seen_from_an_end(corners: Floats, scene: Scene) -> bool:
-    camera, _ = fit_camera(scene.straight(corners), scene.size, scene.lens.intrinsics if scene.lens else None)
+def _seen_from_an_end(corners: Floats, view: Scene | Calibration) -> bool:
+    camera, _ = fit_camera(view.undistort(corners), view.size, view.lens.intrinsics if view.lens else None)
     along_m, across_m, _ = np.abs(camera.position_m)
     # Between the two limits, it is one if the table runs more up the picture than across it.
     return bool(np.degrees(np.arctan2(across_m, along_m)) < np.clip(camera.elevation_deg, *END_VIEW_DEG))
 
 
-def oriented(corners: Floats, scene: Scene, side: Side | None) -> Calibration:
+def oriented(corners: Floats, view: Scene | Calibration, side: Side | None) -> Calibration:
     """A calibration whose ends are the first two and last two `corners`.
 
     With no `side` the launcher is on the right, or far where the table is seen from an end.
     """
-    sideways = not _seen_from_an_end(corners, scene)
+    sideways = not _seen_from_an_end(corners, view)
     ends = "left and right" if sideways else "far and near"
     usual: list[Side] = ["right", "far"] if sideways else ["far", "right"]
     for tried in [side] if side else usual:
         calibration = Calibration(
-            size=scene.size, corners=corners.round(2).tolist(), launcher_side=tried, lens=scene.lens
+            size=view.size, corners=corners.round(2).tolist(), launcher_side=tried, lens=view.lens
         )
         try:
             launcher_end = calibration.to_picture(CORNERS_M[:2])

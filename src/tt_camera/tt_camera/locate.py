@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tt_camera.finder import NoTableError, find_table, with_corners
+from tt_camera.finder import NoTableError, find_table, oriented, with_corners
 from tt_camera.lens import read_lens
 from tt_camera.settings import TableSettings
 from tt_camera.steadier import steadied
@@ -15,6 +15,7 @@ from tt_core.calibration import Calibration, Lens, parse_corners
 from tt_core.errors import InputError
 from tt_core.frame import Frame
 from tt_core.pose import anticlockwise
+from tt_core.table import CORNERS_M, Side
 
 
 @contextmanager
@@ -40,6 +41,14 @@ def check(settings: TableSettings) -> None:
         anticlockwise(np.array(parse_corners(settings.corners)))
 
 
+def _check_end(table: Calibration, side: Side, frame: Frame | None) -> None:
+    """Refuses a side at which the table has no end. Only a picture can show that it was stored askew."""
+    if frame:
+        with_corners(np.array(table.corners), table.size, frame, side, table.lens)
+    else:
+        oriented(table.to_picture(CORNERS_M), table, side)
+
+
 def locate(
     settings: TableSettings,
     size: tuple[int, int],
@@ -61,8 +70,8 @@ def locate(
     elif stored:
         stored = stored.for_size(size)
         lens = lens if settings.camera_info else stored.lens or lens
-        if side and side != stored.launcher_side:  # refuses a side that the picture rules out
-            with_corners(np.array(stored.corners), size, next(iter(frames or []), None), side, lens)
+        if side and side != stored.launcher_side:
+            _check_end(stored, side, next(iter(frames or []), None))
         table = Calibration(
             size=size, corners=stored.corners, launcher_side=side or stored.launcher_side, lens=lens
         )

@@ -32,7 +32,7 @@ class Guess:
     def merit(self, corners: Floats) -> float:
         """Four corners suit any pixel shape. It takes something upright, the net, to tell which is true."""
         scene = self.scene
-        camera, _ = fit_camera(scene.straight(corners), scene.size, aspect=scene.aspect)
+        camera, _ = fit_camera(scene.undistort(corners), scene.size, aspect=scene.aspect)
         return scene.likeness(corners) + TAPE_WEIGHT * scene.tape_fit(camera) - self.cost
 
     def settled(self, corners: Floats) -> Scene:
@@ -40,7 +40,7 @@ class Guess:
         scene = self.scene
         if self.is_known or scene.lens is None:
             return scene
-        camera, _ = fit_camera(scene.straight(corners), scene.size, aspect=scene.aspect)
+        camera, _ = fit_camera(scene.undistort(corners), scene.size, aspect=scene.aspect)
         return scene.through(scene.lens.refocused(float(camera.intrinsics[0, 0])))
 
 

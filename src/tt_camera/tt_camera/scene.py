@@ -142,7 +142,7 @@ class Scene:
         """The distortion that the edges show, were pixels of this shape."""
         return bend_of(self._grey, self._segments(), aspect)
 
-    def straight(self, pixels: Floats) -> Floats:
+    def undistort(self, pixels: Floats) -> Floats:
         return self.lens.undistort(pixels) if self.lens else pixels
 
     def tape_fit(self, camera: Camera) -> float:
@@ -164,7 +164,7 @@ class Scene:
         return bool(unchanged.sum() > unchanged.size / 3)
 
     def _working(self, pixels: Floats) -> Floats:
-        return (self.straight(pixels) + 0.5) * self.scale - 0.5 + self._margin
+        return (self.undistort(pixels) + 0.5) * self.scale - 0.5 + self._margin
 
     def _segments(self) -> Floats:
         if self._found_segments is None:

@@ -22,6 +22,8 @@ LOWEST_VIEW_DEG = 4.0
 FOCAL_RANGE_PX = (10, 100_000)
 LARGEST_DISTORTION = 1e6
 WIDEST_RAY_RAD = 1.5  # a pinhole camera has no place for a ray at a right angle
+# atan(x) / x as a ratio of polynomials: the coefficients of x^2, x^4 and x^6, above and below.
+ARCTANGENT_PADE = np.array([[19250, 5943, 256], [24255, 11025, 1225]]) / 15015
 PLACEMENT_ADVICE = (
     "put the camera 2 to 4 m from the side of the table and at least 0.7 m above its surface, "
     "with the whole table in view"
@@ -65,6 +67,13 @@ class Lens(Settings):
         gain = focal_px / self.matrix[0]
         matrix = self.intrinsics * [gain, gain, 1]
         return Lens(matrix=tuple(matrix.ravel().tolist()), distortion=(self.distortion[0] * gain,))
+
+    def as_standard(self) -> "Lens":
+        """In a model that OpenCV and ROS know."""
+        if len(self.distortion) > 1:
+            return self
+        (k1, k2, k3), (k4, k5, k6) = (ARCTANGENT_PADE * self.distortion[0] ** np.array([2, 4, 6])).tolist()
+        return Lens(matrix=self.matrix, distortion=(k1, k2, 0.0, 0.0, k3, k4, k5, k6))
 
     @property
     def aspect(self) -> float:

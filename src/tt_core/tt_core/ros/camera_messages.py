@@ -41,6 +41,7 @@ def camera_info(lens: Lens | None, size: tuple[int, int], optical_header: Header
     """With no lens it is all zeros, the convention for an uncalibrated camera."""
     info = CameraInfo(header=optical_header, width=size[0], height=size[1])
     if lens:
+        lens = lens.as_standard()
         info.k, info.d, info.r = floats(lens.matrix), floats(lens.distortion), floats(np.eye(3).ravel())
         info.p = floats(np.column_stack([lens.intrinsics, np.zeros(3)]).ravel())
         pinhole_model = "rational_polynomial" if len(lens.distortion) >= 8 else "plumb_bob"
