@@ -179,6 +179,7 @@ def test_each_node_is_killed_and_the_game_goes_on(graph, spy):
     node, dragged, states = spy(table.namespace), (found.round(1) + 0.25).round(2).tolist(), []
     node.create_subscription(DrillState, "drill/state", states.append, qos.LATCHED)
     node.until(lambda: table.session["table"])
+    assert "left and right" in node.call("set_table", SetTable, corners=dragged, launcher_side="far").message
     assert node.call("set_table", SetTable, corners=dragged, launcher_side="right").success
     rounds = (
         ["tt_scoring.node", "tt_app.scoreboard_node"],
