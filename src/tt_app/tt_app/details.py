@@ -30,5 +30,5 @@ class Details(BaseModel):
             session.drill = self.drill
         if self.started:
             session.started = self.started.astimezone().isoformat(timespec="seconds")
-        if self.first_server is not None and session.matches:
+        if self.first_server is not None:
             corrections.set_first_server(session, 0, self.first_server)

@@ -12,12 +12,12 @@ from tt_core.errors import InputError
 from tt_core.table import HALF_LENGTH_M
 from tt_viz.overlay import NET_M
 
-END_LABELS_M = np.array([[-1, 0, 0], [1, 0, 0]]) * 0.6 * HALF_LENGTH_M  # the player's, then the launcher's
+ENDS_M = np.array([[-1, 0, 0], [1, 0, 0]]) * HALF_LENGTH_M  # the player's, then the launcher's
 
 
 def outline_of(table: Calibration) -> dict[str, Any]:
     try:
-        net, ends = (table.to_picture(points_m).tolist() for points_m in (NET_M, END_LABELS_M))
+        net, ends = (table.to_picture(points_m).tolist() for points_m in (NET_M, ENDS_M))
     except InputError as error:
         return {"problem": str(error)}
     return {"net": net, "ends": ends, "advice": advice_on(table)}

@@ -77,7 +77,7 @@ def test_a_phones_video_is_analysed_watched_corrected_and_exported(app, page, ev
     app.process.kill()
     app.process.wait()
     app.start()
-    page.locator(".card", has_text="3 shots").click()
+    page.locator(".card", has_text="of 3 valid").click()
     expect(page.locator("#review-title")).to_have_text("Ben")
     eventually(lambda: page.evaluate("video.src.endsWith('playable.mp4') && video.videoWidth"), 120)
 

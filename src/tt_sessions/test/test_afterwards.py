@@ -102,7 +102,7 @@ def test_corrections_outlast_a_change_of_mode_and_back():
 def test_a_corrected_point_stays_with_its_end_when_the_ends_are_swapped():
     old = session_of(points("left", "left"), mode="match")
     corrections.correct(old, 2, "opponent")
-    corrections.set_first_server(old, 0, 0)
+    corrections.set_first_server(old, 0, 1)
     new = again(old, session_of(points("left", "left"), "left", mode="match"))
     assert [point.winner for point in new.points] == ["left", "right"]
     assert new.match.first_server == 1

@@ -65,7 +65,6 @@ def carried_over(old: Session, new: Session) -> Record:
     judged = {call.id: call for call in record.calls if call.id in verdicts}
     calls = {call.id: _bare(call, new) for call in judged.values()} | calls
     starts = [entry for entry in record.play if isinstance(entry, Start)]
-    turned = new.launcher_side == OPPOSITE[old.launcher_side]
     return replace(
         new.record,
         play=tuple(sorted([*starts, *calls.values()], key=played_s)),
@@ -74,5 +73,5 @@ def carried_over(old: Session, new: Session) -> Record:
             for said in record.corrections
             if said.id in judged
         ),
-        first_servers=tuple(replace(said, player=said.player ^ turned) for said in record.first_servers),
+        first_servers=record.first_servers,
     )

@@ -23,6 +23,7 @@ def _card(session_id: str, entry: Entry, names: dict[str, str]) -> dict[str, Any
     }
     if summary := entry.summary:
         card |= {key: value for key, value in vars(summary).items() if key != "results"}
+        card["valid"] = None if summary.mode == "match" else sum(one.successes for one in summary.results)
         card["players"] = [names[player_key(name)] for name in summary.players]
     return card
 

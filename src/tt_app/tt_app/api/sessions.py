@@ -106,5 +106,9 @@ async def ask(request: web.Request) -> web.StreamResponse:
     kind: Any = {"analyse": Analyse, "playable": MakePlayable, "export": Export}[request.match_info["task"]]
     check_at_rest(folder)
     state.library.check_room(0, "that")
-    await state.queue.add(folder, kind.model_validate_json(await request.read()))
+    task = kind.model_validate_json(await request.read())
+    for earlier in state.queue.of(folder):  # the name that was typed when the video was added
+        if isinstance(task, Analyse) and isinstance(earlier.task, Analyse):
+            task.player = task.player or earlier.task.player
+    await state.queue.add(folder, task)
     return web.json_response({})

@@ -1,7 +1,7 @@
 // The table's corners, dragged in a picture under a magnifier, with the net and the ends that follow from them.
 import { element } from "./dom.js";
 
-const MARGIN = 0.06; // of the picture's width, so that a corner can lie outside it
+const MARGIN = 0.06; // of the picture's width, around it and any corner that lies outside it
 const ZOOM = 4;
 const GUESS = [[0.25, 0.4], [0.75, 0.4], [0.85, 0.7], [0.15, 0.7]];
 const SIDES = ["right", "left", "far", "near"];
@@ -20,6 +20,7 @@ export class CornerEditor {
   #outline = {};
   #asking = Promise.resolve();
   #held;
+  #margin;
 
   constructor(box) {
     const choice = element("div", "", { role: "radiogroup", ariaLabel: "The launcher's end", onchange: () => this.#changed() });
@@ -102,7 +103,10 @@ export class CornerEditor {
   #draw() {
     if (!this.#table) return;
     const { size: [width, height], corners } = this.#table;
-    const margin = Math.round(width * MARGIN);
+    // Not while a corner is dragged, or the picture would slide under the finger.
+    const outside = Math.max(0, ...corners.flatMap(([u, v]) => [-u, u - width, -v, v - height]));
+    if (!this.#canvas.onpointermove) this.#margin = Math.round(Math.min(outside, width) + width * MARGIN);
+    const margin = this.#margin;
     const pen = Object.assign(this.#canvas, { width: width + 2 * margin, height: height + 2 * margin }).getContext("2d");
     const trace = (points, strokeStyle, lineWidth) => {
       Object.assign(pen, { strokeStyle, lineWidth }).beginPath();
@@ -125,9 +129,12 @@ export class CornerEditor {
     scene(1.5 * unit);
     corners.forEach((corner) => ring(...corner, 14 * unit));
     Object.assign(pen, { font: `700 ${13 * unit}px system-ui`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    this.#outline.ends?.forEach((place, end) => {
+    this.#outline.ends?.forEach(([u, v], end, ends) => { // each name goes beyond its end line
+      const [name, away] = [this.#names[end].slice(0, 16), Math.atan2(v - ends[1 - end][1], u - ends[1 - end][0])];
+      const place = [u + Math.cos(away) * (pen.measureText(name).width / 2 + 18 * unit), v + Math.sin(away) * 20 * unit];
       Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#0d1420", lineWidth: 3 * unit });
-      for (const write of [pen.strokeText, pen.fillText]) write.call(pen, this.#names[end].slice(0, 16), ...place);
+      pen.strokeText(name, ...place);
+      pen.fillText(name, ...place);
     });
     if (!this.#held) return;
     const [[u, v], radius] = [this.#held, Math.max(width / 9, 45 * unit)];
@@ -137,9 +144,10 @@ export class CornerEditor {
     pen.clip();
     pen.fill();
     pen.translate(...lens);
-    pen.scale(ZOOM, ZOOM);
+    const zoom = Math.max(ZOOM, 2 * unit); // even on a phone, each of the picture's pixels must show
+    pen.scale(zoom, zoom);
     pen.translate(-u, -v);
-    scene(0.4);
+    scene(1.5 * unit / zoom);
   }
 
   /** Picture pixels to one of the screen. The canvas is fitted into the middle of its box. */

@@ -130,6 +130,7 @@ export function slowButton(button, slowed) {
 video.ontimeupdate = video.onplay = video.onpause = tick;
 // A browser that cannot decode the pictures may still play the sound, and report no error.
 video.onerror = video.onloadedmetadata = () => {
+  if (video.videoWidth) $("film").style.setProperty("--shape", video.videoWidth / video.videoHeight);
   const coming = "This browser cannot play the original, so a copy is being made.";
   if (reel && (video.error || !video.videoWidth)) note(footage.needs_copy ? coming : "The video cannot be played: it may be damaged, or have been moved.");
 };

@@ -17,7 +17,7 @@ function linesOf(session) {
   if (!session.players) return [session.title, waiting ? "Being analysed" : "Not analysed"];
   return [
     session.players.join(" against "),
-    dotted(`${session.score.join(" – ")} in ${session.score_unit}`, counted(session.calls, session.mode === "match" ? "point" : "shot")),
+    dotted(session.valid !== null && `${session.valid} of ${session.calls} valid`, `${session.score.join("–")} in ${session.score_unit}`),
     dotted(session.started?.slice(11, 16), clock(session.duration_s), session.source),
   ];
 }
