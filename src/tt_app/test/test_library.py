@@ -10,8 +10,9 @@ import aiohttp
 import cv2
 import numpy as np
 import pytest
+from serial.tools.list_ports_common import ListPortInfo
 
-from tt_app import address, network
+from tt_app import address, equipment, network
 from tt_app.index import Index
 from tt_app.library import Library
 from tt_app.placement import advice_on
@@ -203,6 +204,17 @@ def test_a_page_names_no_file_for_a_live_session(visit, clip):
                     return reply
 
     assert visit(act) == {"number": 7, "error": ""}  # with no graph, nothing can throw
+
+
+def test_a_launcher_is_only_ever_on_a_usb_port_that_the_user_chose(monkeypatch):
+    console, cable = ListPortInfo("console", True), ListPortInfo("cable", True)
+    cable.vid = 0x0403
+    monkeypatch.setattr(equipment, "comports", lambda: [console, cable])
+    choices = {"camera": "rtsp://camera.example/1", "launcher": "robopong"}
+    assert equipment.Choices(**choices, port="cable").arguments()["port"] == "cable"
+    for port, words in (("", "choose its cable"), ("console", "there is no port")):
+        with pytest.raises(InputError, match=words):
+            equipment.Choices(**choices, port=port).arguments()
 
 
 @pytest.mark.parametrize(

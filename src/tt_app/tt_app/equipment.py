@@ -38,7 +38,10 @@ def launchers() -> dict[str, str]:
 
 
 def ports() -> dict[str, str]:
-    return {port.device: f"{port.product or port.device}" for port in sorted(comports())}
+    """Those on USB. A computer's own serial ports lead to consoles and the like, never to a launcher."""
+    return {
+        port.device: f"{port.product or 'USB'} ({port.device})" for port in sorted(comports()) if port.vid
+    }
 
 
 def drills() -> dict[str, str]:
@@ -74,8 +77,12 @@ class Choices(BaseModel):
         for part in ("launcher", "port", "drill"):
             if (chosen := getattr(self, part)) and chosen not in offered[part]:
                 raise InputError(f"there is no {part} {chosen!r:.80}")
+        # The simulator has its own launcher, and a match has none.
+        cabled = self.launcher != "none" and self.camera != SIMULATOR and self.mode != "match"
+        if cabled and not self.port:
+            raise InputError("plug the launcher in, and choose its cable")
         arguments = self.model_dump(exclude={"camera", "corners"}) | {"source": self.camera}
-        if self.camera == SIMULATOR or self.mode == "match":  # the one has its own launcher, the other none
+        if not cabled:
             arguments |= {"launcher": None, "port": None}
         elif not issubclass(drivers().get(self.launcher, object), SerialDriver):
             arguments["port"] = None

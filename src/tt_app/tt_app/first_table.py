@@ -19,13 +19,9 @@ class FirstTable:
     video_s: float
 
 
-def with_corners(table: Calibration, corners: list[tuple[float, float]]) -> Calibration:
-    return Calibration.model_validate(table.model_dump() | {"corners": corners})
-
-
 def first_table(session: Session, folder: Path) -> FirstTable | None:
     if not (sight := first_sight(folder / TIMELINE_FILE)):
         return FirstTable(session.table, session.table, 0.0) if session.table else None
     table, frame = sight
-    filmed = with_corners(table, moved(np.array(table.corners), frame.to_frame).tolist())
+    filmed = table.changed(corners=moved(np.array(table.corners), frame.to_frame).tolist())
     return FirstTable(table, filmed, session.video_s(frame.time_s))

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from tt_app.child import end_child, start_child
 from tt_app.equipment import Choices
 from tt_app.library import Library
+from tt_core.calibration import Calibration
 from tt_core.errors import InputError
 from tt_sessions.folder import PARAMETERS_FILE
 from tt_sessions.replays import keep_within
@@ -44,7 +45,7 @@ class Live:
         session = self._folder and self._library.id_of(self._folder)
         return {"phase": self.phase, "error": self._error, "session": session, **names}
 
-    async def start(self, choices: Choices) -> None:
+    async def start(self, choices: Choices, table: Calibration | None = None) -> None:
         async with self.turn:
             if self.phase != "idle":
                 raise InputError("a live session is already under way")
@@ -54,6 +55,9 @@ class Live:
             folder = await asyncio.to_thread(self._make_room)
             if (own := self._library.root / OWN_PARAMETERS).exists():
                 arguments["params_file"] = str(own)
+            if table:
+                table.save(kept := self._library.own / "table.yaml")
+                arguments |= {"table": str(kept), "corners": None, "launcher_side": None}
             arguments |= {"out": str(folder), "browser": False, "replays_mb": SESSION_REPLAYS_MB}
             self._child = await start_child("tt_app.live_graph", json.dumps(arguments))
             self._choices, self._folder, self._error, self.phase = choices, folder, "", "starting"
@@ -75,12 +79,11 @@ class Live:
         """A session is one player's, so the next player gets a new one, with the table where it is now."""
         if not (self._choices and self._folder and self.phase == "running"):
             raise InputError("no live session is under way")
-        changes: dict[str, Any] = {"player": player, "opponent": opponent}
         await self.stop()
+        table = None
         with suppress(InputError):
-            if table := (await asyncio.to_thread(Session.load, self._folder)).table:
-                changes |= {"corners": table.corners, "launcher_side": table.launcher_side}
-        await self.start(self._choices.model_copy(update=changes))
+            table = (await asyncio.to_thread(Session.load, self._folder)).table
+        await self.start(self._choices.model_copy(update={"player": player, "opponent": opponent}), table)
 
     async def _follow(self, child: asyncio.subprocess.Process, folder: Path) -> None:
         assert child.stdout

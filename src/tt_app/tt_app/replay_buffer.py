@@ -21,6 +21,7 @@ class ReplayBuffer:
         self._folder, self._budget_bytes = folder, budget_bytes
         self._pictures: deque[tuple[float, bytes]] = deque()  # each one's stamp and JPEG
         self._due: list[Span] = []  # in stamps
+        self._known: set[Span] = set()  # not ids, which start afresh if the play is found to be another game
         self._origin_s = 0.0
         self.last_id = 0
 
@@ -34,7 +35,8 @@ class ReplayBuffer:
     def add_calls(self, session: Session) -> None:
         """Those that are new."""
         self._origin_s = origin_s = session.first_stamp_s or 0.0
-        spans = [span_of(call) for call in session.record.calls if call.id > self.last_id]
+        spans = sorted({span_of(call) for call in session.record.calls} - self._known)
+        self._known.update(spans)
         self._due += [(origin_s + start_s, origin_s + end_s) for start_s, end_s in spans]
         self.last_id = session.record.last_id
 

@@ -34,7 +34,7 @@ class ReplaysNode(TableNode):
         self._buffer.add_picture(seconds(message.header.stamp), message.data.tobytes())
 
     def _on_score(self, message: Score) -> None:
-        if message.last_id > self._buffer.last_id:  # a call is on disk before it is announced
+        if message.last_id != self._buffer.last_id:  # a call is on disk before it is announced
             self._buffer.add_calls(Session.load(self._out))
 
     def _write(self, ended: bool = False) -> None:

@@ -136,6 +136,7 @@ def review_of(session: Session) -> Row:
         "launcher_side": session.launcher_side,
         "score": wording.score_line(session).removeprefix("Score: "),
         "unfinished": session.unfinished,
+        "inferred": wording.inferred(session),
         "notes": wording.notes(session),
         "verdicts": _verdicts(session),
         "calls": rows,

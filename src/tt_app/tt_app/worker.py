@@ -10,7 +10,7 @@ import cv2
 
 from tt_analysis import analyze
 from tt_app.child import read_order
-from tt_app.first_table import first_table, with_corners
+from tt_app.first_table import first_table
 from tt_app.jobs import Analyse, Export, Job, MakePlayable
 from tt_app.problems import words_for
 from tt_core.calls import Shot
@@ -38,18 +38,23 @@ class Progress:
 def _again(task: Analyse, old: Session, folder: Path, out: Path) -> tuple[tuple[Path, ...], dict[str, Any]]:
     """The source and the options. Unless the table moves, the detections are enough, and far quicker."""
     video, first = recording_of(old, folder), first_table(old, folder)
-    options: dict[str, Any] = {"mode": task.mode or old.rules.mode, "launcher_side": task.launcher_side}
+    # What was only inferred is inferred again, unless people have corrected calls that rest on it.
+    settled = bool(old.record.corrections) and task.mode in (None, old.rules.mode)
+    mode = task.mode or (None if old.mode_inferred and not settled else old.rules.mode)
     if first is None:
-        return video, options | {"corners": task.corners}
+        return video, {"mode": mode, "corners": task.corners, "launcher_side": task.launcher_side}
     # The timeline's later tables would bring the old ends back.
     moves = task.corners or (
         task.launcher_side and first.stored.corners != (old.table or first.stored).corners
     )
     from_video = video and (moves or old.unfinished or not (folder / DETECTIONS_FILE).exists())
     table = first.filmed if from_video else first.stored
-    (with_corners(table, task.corners) if task.corners else table).save(out / "table.yaml")
-    options |= {"table": out / "table.yaml", "launcher_side": task.launcher_side or old.launcher_side}
-    return video if from_video else (folder / DETECTIONS_FILE,), options
+    table.changed(
+        corners=task.corners or table.corners,
+        launcher_side=task.launcher_side or old.launcher_side,
+        side_inferred=old.side_inferred and not (task.launcher_side or settled),
+    ).save(out / "table.yaml")
+    return video if from_video else (folder / DETECTIONS_FILE,), {"mode": mode, "table": out / "table.yaml"}
 
 
 def _analyse(task: Analyse, folder: Path, out: Path, progress: Progress) -> None:

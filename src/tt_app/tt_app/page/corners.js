@@ -80,7 +80,8 @@ export class CornerEditor {
     await this.#asking;
     if (!this.touched) return {};
     if (this.#outline.problem) return { problem: this.#outline.problem };
-    return { corners: this.#moved ? this.#table.corners : undefined, launcher_side: this.#table.launcher_side };
+    const { corners, launcher_side: side } = this.#table;
+    return { corners: this.#moved ? corners : null, launcher_side: side === this.#given.launcher_side ? null : side };
   }
 
   /** Asks the server one question at a time, and only about the latest state. */

@@ -71,6 +71,8 @@ export function showScore(state) {
     setText(`points${seat}`, `${score.points[player]}`);
   });
   const earlier = score.finished_games.slice(-MOST_EARLIER_GAMES).map(({ points }) => seats(score).map((player) => points[player]).join("–"));
+  const side = score.side_inferred && !match ? `, launcher at the ${score.launcher_side} end` : "";
+  setText("inferred", score.calls && (score.mode_inferred || side) ? `From the play: a ${score.mode}${side}` : "");
   setText("earlier", earlier.join("  "));
   $("change-ends").hidden = !score.change_ends;
   const call = match ? showMatch(state) : showDrill(state);

@@ -35,14 +35,19 @@ function showPhase({ phase, error }) {
   showFields();
 }
 
-export async function show() {
+/** Asked again when a launcher is chosen, since it may just have been plugged in. */
+async function listEquipment() {
   offer = await get("live");
-  if (offer.camera) {
-    const choices = { ...offer, camera: { ...offer.camera, stream: "A network camera or a phone's stream" } };
-    for (const [name, options] of Object.entries(choices)) setOptions(fields[name], Object.entries(options));
-    for (const [name, value] of Object.entries(JSON.parse(localStorage.live ?? "{}"))) {
-      if (!choices[name] || value in choices[name]) fields[name].value = value;
-    }
+  if (!offer.camera) return;
+  offer.camera.stream = "A network camera or a phone's stream";
+  offer.port = { "": Object.keys(offer.port).length ? "Choose it" : "None is plugged in", ...offer.port };
+  for (const [name, options] of Object.entries(offer)) setOptions(fields[name], Object.entries(options));
+}
+
+export async function show() {
+  await listEquipment();
+  for (const [name, value] of Object.entries(JSON.parse(localStorage.live ?? "{}"))) {
+    if (!offer[name] || value in offer[name]) fields[name].value = value;
   }
   showPhase(activity.live);
   await listLibrary();
@@ -54,7 +59,7 @@ export function hide() {
 }
 
 onLive(showPhase);
-form.onchange = showFields;
+form.onchange = ({ target }) => (target === fields.launcher ? listEquipment().then(showFields) : showFields());
 form.onsubmit = async (event) => {
   event.preventDefault();
   const table = $("preview").hidden || !editor.touched ? {} : await editor.changes();

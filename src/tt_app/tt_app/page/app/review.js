@@ -48,7 +48,7 @@ function showJudging() {
 
 function showResults() {
   setText("review-score", dotted(view.score, day(view.details.started)));
-  $("review-notes").replaceChildren(...view.notes.map((note) => element("p", note)));
+  $("review-notes").replaceChildren(...[view.inferred && `${view.inferred} If not, change it in Set-up.`, ...view.notes].map((note) => element("p", note)));
   showCalls(view);
   showJudging();
 }

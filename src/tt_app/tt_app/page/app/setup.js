@@ -28,6 +28,7 @@ export async function show(session) {
   id = session;
   view = await get(`sessions/${id}`);
   setText("setup-title", `Set-up of ${view.title}`);
+  setText("setup-inferred", view.inferred ?? "");
   form.reset();
   for (const [name, value] of Object.entries(view.details ?? {})) fields[name].value = value ?? "";
   fields.mode.options[0].hidden = Boolean(view.details);
@@ -55,9 +56,9 @@ form.onsubmit = async (event) => {
   event.preventDefault();
   const table = await editor.changes();
   if (table.problem) throw new Problem(table.problem);
-  const mode = fields.mode.value || undefined;
+  const mode = fields.mode.value === (view.details?.mode ?? "") ? null : fields.mode.value;
   if (view.details) await post(`sessions/${id}/details`, changedDetails());
-  if (!view.details || mode !== view.details.mode || table.corners || table.launcher_side) {
+  if (!view.details || mode || table.corners || table.launcher_side) {
     await post(`sessions/${id}/analyse`, { ...table, mode, player: view.details ? null : fields.player.value.trim() || null });
     await poll();
   }
