@@ -34,7 +34,11 @@ def cameras() -> dict[str, str]:
 
 def launchers() -> dict[str, str]:
     real = {name: one.title or name for name, one in drivers().items() if one is not EmulatedPongbot}
-    return {NO_LAUNCHER: "None, or one with no cable"} | real
+    return {NO_LAUNCHER: "None, or one that the computer does not work"} | real
+
+
+def cabled_launchers() -> list[str]:
+    return [name for name, driver in drivers().items() if issubclass(driver, SerialDriver)]
 
 
 def ports() -> dict[str, str]:
@@ -64,7 +68,7 @@ class Choices(BaseModel):
     mode: Literal["drill", "match"] = "drill"
     player: Name = ""
     opponent: Name = ""
-    launcher: str = "none"
+    launcher: str = NO_LAUNCHER
     port: str = ""
     drill: str = ""
     corners: Corners | None = None
@@ -77,13 +81,11 @@ class Choices(BaseModel):
         for part in ("launcher", "port", "drill"):
             if (chosen := getattr(self, part)) and chosen not in offered[part]:
                 raise InputError(f"there is no {part} {chosen!r:.80}")
-        # The simulator has its own launcher, and a match has none.
-        cabled = self.launcher != "none" and self.camera != SIMULATOR and self.mode != "match"
-        if cabled and not self.port:
-            raise InputError("plug the launcher in, and choose its cable")
         arguments = self.model_dump(exclude={"camera", "corners"}) | {"source": self.camera}
-        if not cabled:
+        if self.camera == SIMULATOR or self.mode == "match":  # the one has its own launcher, the other none
             arguments |= {"launcher": None, "port": None}
-        elif not issubclass(drivers().get(self.launcher, object), SerialDriver):
+        elif self.launcher not in cabled_launchers():
             arguments["port"] = None
+        elif not self.port:
+            raise InputError("plug the launcher in, and choose its cable")
         return arguments | {"corners": self.corners and ",".join(map(str, np.ravel(self.corners)))}

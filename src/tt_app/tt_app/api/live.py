@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from tt_app.details import Name
 from tt_app.editing import stored
-from tt_app.equipment import Choices, equipment
+from tt_app.equipment import Choices, cabled_launchers, equipment
 from tt_app.live import NO_ROS, has_ros
 from tt_app.preview import preview
 from tt_app.relay import address_at, relay
@@ -31,7 +31,9 @@ class Players(BaseModel):
 
 @routes.get("/api/live")
 async def on_offer(_: web.Request) -> web.StreamResponse:
-    return web.json_response(await asyncio.to_thread(equipment) if has_ros() else {"problem": NO_ROS})
+    if not has_ros():
+        return web.json_response({"choices": {}, "problem": NO_ROS})
+    return web.json_response({"choices": await asyncio.to_thread(equipment), "cabled": cabled_launchers()})
 
 
 @routes.post("/api/live/preview")

@@ -17,8 +17,9 @@ const camera = () => (fields.camera.value === "stream" ? fields.stream.value.tri
 
 function showFields() {
   const [simulated, match] = [fields.camera.value === "sim", fields.mode.value === "match"];
-  const cabled = !simulated && !match && fields.launcher.value !== "none";
-  const applies = { stream: fields.camera.value === "stream", opponent: match, launcher: !simulated && !match, port: cabled, drill: cabled || (simulated && !match) };
+  const worked = !simulated && !match && fields.launcher.value !== "none";
+  const cabled = worked && offer.cabled.includes(fields.launcher.value);
+  const applies = { stream: fields.camera.value === "stream", opponent: match, launcher: !simulated && !match, port: cabled, drill: worked || (simulated && !match) };
   for (const [name, wanted] of Object.entries(applies)) fields[name].parentElement.hidden = fields[name].disabled = !wanted;
   editor.nameEnds(fields.player.value.trim() || "Player", match ? fields.opponent.value.trim() || "Opponent" : "Launcher");
   watch(simulated || form.hidden ? "" : camera());
@@ -29,7 +30,7 @@ function showPhase({ phase, error }) {
   const note = offer?.problem ?? WAITING[phase] ?? error;
   $("live-note").hidden = !note;
   setText("live-note", note ?? "");
-  const hidden = !offer?.camera || phase !== "idle" || $("live-screen").hidden;
+  const hidden = !offer || Boolean(offer.problem) || phase !== "idle" || $("live-screen").hidden;
   if (hidden === form.hidden) return;
   form.hidden = hidden;
   showFields();
@@ -38,16 +39,17 @@ function showPhase({ phase, error }) {
 /** Asked again when a launcher is chosen, since it may just have been plugged in. */
 async function listEquipment() {
   offer = await get("live");
-  if (!offer.camera) return;
-  offer.camera.stream = "A network camera or a phone's stream";
-  offer.port = { "": Object.keys(offer.port).length ? "Choose it" : "None is plugged in", ...offer.port };
-  for (const [name, options] of Object.entries(offer)) setOptions(fields[name], Object.entries(options));
+  const { choices } = offer;
+  if (offer.problem) return;
+  choices.camera.stream = "A network camera or a phone's stream";
+  choices.port = { "": Object.keys(choices.port).length ? "Choose it" : "None is plugged in", ...choices.port };
+  for (const [name, options] of Object.entries(choices)) setOptions(fields[name], Object.entries(options));
 }
 
 export async function show() {
   await listEquipment();
   for (const [name, value] of Object.entries(JSON.parse(localStorage.live ?? "{}"))) {
-    if (!offer[name] || value in offer[name]) fields[name].value = value;
+    if (!offer.choices[name] || value in offer.choices[name]) fields[name].value = value;
   }
   showPhase(activity.live);
   await listLibrary();
