@@ -2,9 +2,13 @@
 
 import re
 import sys
+from datetime import datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_typestore
 
 from tt_analysis import InputError, analyze
 
@@ -52,3 +56,32 @@ def test_bad_input_is_named_and_nothing_is_written(clip, tmp_path, monkeypatch, 
     with pytest.raises(InputError, match=cause):
         analyze(source, **options)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_bags_stale_camera_info_is_refused_unless_a_file_takes_its_place(clip, tmp_path):
+    store = get_typestore(Stores.ROS2_JAZZY)
+    image, info, roi = (
+        store.types[f"sensor_msgs/msg/{name}"] for name in ("Image", "CameraInfo", "RegionOfInterest")
+    )
+    header = store.types["std_msgs/msg/Header"](
+        store.types["builtin_interfaces/msg/Time"](1_700_000_000, 0), ""
+    )
+    matrix = [500.0, 0, 320, 0, 500, 180, 0, 0, 1]
+    lens = "plumb_bob", np.zeros(5), np.array(matrix), np.zeros(9), np.zeros(12)
+    messages = {
+        "/pi/camera_info": info(header, 480, 640, *lens, 0, 0, roi(0, 0, 0, 0, False)),
+        "/pi/image_raw": image(header, 360, 640, "nv21", 0, 640, np.full(540 * 640, 128, np.uint8)),
+    }
+    with Writer(tmp_path / "bag", version=8) as writer:
+        for topic, message in messages.items():
+            connection = writer.add_connection(topic, message.__msgtype__, typestore=store)
+            writer.write(connection, 1, store.serialize_cdr(message, message.__msgtype__))
+    with pytest.raises(InputError, match="CameraInfo of /pi/image_raw does not fit"):
+        analyze(tmp_path / "bag", corners=clip.corners)
+    (tmp_path / "ost.yaml").write_text(
+        f"{{image_width: 640, image_height: 360, camera_matrix: {{data: {matrix}}}, "
+        "distortion_coefficients: {data: [0, 0, 0, 0]}}"
+    )
+    session = analyze(tmp_path / "bag", corners=clip.corners, camera_info=tmp_path / "ost.yaml")
+    assert session.table.lens.matrix == tuple(matrix)
+    assert datetime.fromisoformat(session.started).timestamp() == 1_700_000_000
