@@ -13,6 +13,7 @@
   <exec_depend>tt_core</exec_depend>
   <exec_depend>tt_detector</exec_depend>
   <exec_depend>tt_msgs</exec_depend>
+  <exec_depend>tt_scoring</exec_depend>
   <exec_depend>tt_sessions</exec_depend>
   <exec_depend>tt_sim</exec_depend>
   <exec_depend>tt_tracker</exec_depend>

@@ -35,6 +35,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(measures.evaluate)
+app.command()(measures.fit)
 app.command()(measures.bench)
 launcher_app.command()(launcher.fire)
 launcher_app.command("list")(launcher.list_drivers)

@@ -10,17 +10,14 @@ from pathlib import Path
 import numpy as np
 from scipy.special import chdtri
 
-from tt_analysis import pipeline
 from tt_analysis.analysis import start
 from tt_analysis.parameters import PipelineParameters
 from tt_core.calibration import Calibration
 from tt_core.events import BallState, Detections, Flight, Prediction
 from tt_core.table import HALF_LENGTH_M, Floats
-from tt_detector.detector import Model
 from tt_eval.labels import cases_in
-from tt_eval.simulation import SHOTS_A_SCENE, SIZE
+from tt_eval.simulation import SHOTS_A_SCENE, SIZE, Footage
 from tt_sim.ball import Physics
-from tt_sim.film import film
 from tt_sim.look import Look
 from tt_sim.world import World
 from tt_tracker.tracker import Tracker
@@ -121,8 +118,9 @@ def evaluate_simulated(feeds: int, first_seed: int, parameters: PipelineParamete
             World(np.random.default_rng(seed), physics=Physics.random(seed)),
             Look.random(seed, SIZE),
         )
-        frames = film(world, look, RATE_HZ, world.feed(SHOTS_A_SCENE, FEEDS_A_MINUTE))
-        detected = pipeline.detect(frames, look.calibration, Model(parameters.detector))
+        detected = Footage(world, look, RATE_HZ, world.feed(SHOTS_A_SCENE, FEEDS_A_MINUTE)).detected(
+            parameters
+        )
         tally.add(states_of(detected, look.calibration, parameters), feeds_of(world))
     if feeds:
         print("simulated, from the side", *tally.lines(), sep="\n    ")

@@ -1,7 +1,8 @@
 """`tt eval` against the simulator: rendered pixels through the whole pipeline, against the truth."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from multiprocessing import get_context
@@ -17,6 +18,7 @@ from tt_eval.call_scores import Sureness
 from tt_eval.scores import pair
 from tt_sessions.rules import Rules
 from tt_sessions.session import Session
+from tt_sessions.timeline import Event
 from tt_sim.ball import Physics
 from tt_sim.film import film
 from tt_sim.look import Look, View
@@ -28,6 +30,7 @@ VIEWS: tuple[View, ...] = ("side", "side", "oblique", "oblique", "behind")
 RATES_HZ = (30, 60, 50, 120, 30, 60, 60)
 CLEAR_SPIN_RAD_S = 50
 SIZE = (1280, 720)
+FEED_WITHIN_S = 0.28
 
 
 @dataclass
@@ -43,7 +46,9 @@ class ShotTally:
     speed_errors: list[float] = field(default_factory=list)
 
     def add(self, called: list[Shot], truth: list[TrueShot]) -> "ShotTally":
-        pairs = pair([shot.feed_time_s or 0.0 for shot in called], [shot.feed_time_s for shot in truth], 0.28)
+        pairs = pair(
+            [shot.feed_time_s or 0.0 for shot in called], [shot.feed_time_s for shot in truth], FEED_WITHIN_S
+        )
         self.shots += len(truth)
         self.extra += len(called) - len(pairs)
         for shot, true in ((called[a], truth[b]) for a, b in pairs):
@@ -75,36 +80,37 @@ class ShotTally:
         )
 
 
-def watch(
-    world: World,
-    look: Look,
-    rate_hz: float,
-    seconds: float,
-    parameters: PipelineParameters,
-    faults: float = 0.0,
-) -> Session:
-    cv2.setNumThreads(1)
-    table = look.calibration
-    session = Session(table=table, rules=Rules(mode="drill" if world.has_launcher else "match"))
-    detected = pipeline.detect(film(world, look, rate_hz, seconds, faults), table, Model(parameters.detector))
-    for _ in pipeline.score(pipeline.track(detected, table, parameters), session):
-        pass
-    return session
+@dataclass(frozen=True)
+class Footage:
+    world: World
+    look: Look
+    rate_hz: float
+    seconds: float
+    faults: float = 0.0  # the share of frames that are dropped or repeated
+
+    def detected(self, parameters: PipelineParameters) -> Iterator[Event]:
+        cv2.setNumThreads(1)
+        frames = film(self.world, self.look, self.rate_hz, self.seconds, self.faults)
+        return pipeline.detect(frames, self.look.calibration, Model(parameters.detector))
+
+    def watched(self, parameters: PipelineParameters) -> Session:
+        table = self.look.calibration
+        session = Session(table=table, rules=Rules(mode="drill" if self.world.has_launcher else "match"))
+        deque(pipeline.score(pipeline.track(self.detected(parameters), table, parameters), session), 0)
+        return session
+
+
+def drill_footage(seed: int) -> Footage:
+    """One scene in four has dropped and repeated frames."""
+    world = World(np.random.default_rng(seed), physics=Physics.random(seed))
+    seconds = world.feed(SHOTS_A_SCENE, np.random.default_rng(seed).uniform(25, 100))
+    look = Look.random(seed, SIZE, VIEWS[seed % len(VIEWS)])
+    return Footage(world, look, RATES_HZ[seed % len(RATES_HZ)], seconds, 0.02 * (seed % 4 == 0))
 
 
 def drill_scene(parameters: PipelineParameters, seed: int) -> tuple[View, list[Shot], list[TrueShot]]:
-    """One scene in four has dropped and repeated frames."""
-    view, world = VIEWS[seed % len(VIEWS)], World(np.random.default_rng(seed), physics=Physics.random(seed))
-    seconds = world.feed(SHOTS_A_SCENE, np.random.default_rng(seed).uniform(25, 100))
-    session = watch(
-        world,
-        Look.random(seed, SIZE, view),
-        RATES_HZ[seed % len(RATES_HZ)],
-        seconds,
-        parameters,
-        0.02 * (seed % 4 == 0),
-    )
-    return view, session.shots, world.shots
+    footage = drill_footage(seed)
+    return VIEWS[seed % len(VIEWS)], footage.watched(parameters).shots, footage.world.shots
 
 
 def match_scene(parameters: PipelineParameters, seed: int) -> tuple[int, int, int, int]:
@@ -113,7 +119,7 @@ def match_scene(parameters: PipelineParameters, seed: int) -> tuple[int, int, in
     match = MatchPlay(world, look.launcher_side, best_of=5)
     while match.score.winner is None:
         match.play_point()
-    called = watch(world, look, 30, match.time_s + 2, parameters).points
+    called = Footage(world, look, 30, match.time_s + 2).watched(parameters).points
     pairs = [
         (called[a], world.points[b])
         for a, b in pair([p.time_s for p in called], [p.time_s for p in world.points], 1.5)

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from tt_core.calls import Point, Shot, Void
 from tt_core.events import Contact, TrackerUpdate
-from tt_scoring.odds import DRILL, MATCH
+from tt_scoring.game import game_of
 from tt_scoring.referee import Referee
+
+DRILL, MATCH = game_of("drill"), game_of("match")
 
 
 def contact(kind, time_s, x_m, along_mps, ball=1, up_mps=-2.2, **fields):
@@ -170,3 +172,23 @@ def test_a_missed_feed_does_not_take_the_next_ones_return():
 
 def test_a_feed_that_misses_the_players_half_is_not_counted():
     assert judge([FEED[0], *flies_off(1.2, -1)], DRILL) == []
+
+
+def test_a_winner_that_is_not_seen_to_leave_is_less_sure():
+    landed = [*serve(), *stroke(1.35, -1)]
+    [seen], [lost] = (
+        judge(landed + rest) for rest in (flies_off(2.1, -1), [contact("vanish", 1.9, -1.4, -4)])
+    )
+    assert seen.winner == lost.winner == "right"
+    assert 1 - lost.confidence > 3 * (1 - seen.confidence)
+
+
+def test_an_unseen_drop_at_the_line_is_less_sure_than_one_far_out():
+    def called(x_m):
+        drop = contact("drop", 1.8, x_m, 5, sigma_m=(0.2, 0.1, 0), seen=False)
+        return judge([*FEED, HIT, drop, replace(drop, kind="vanish")], DRILL)[0]
+
+    assert [(shot.outcome, shot.unsure) for shot in map(called, (1.38, 2.2))] == [
+        ("out", True),
+        ("out", False),
+    ]

@@ -10,9 +10,9 @@ from tt_core.calls import Phase, PhaseChange, Point, Shot, Void
 from tt_core.events import Bounce, TrackerUpdate
 from tt_core.turning import with_launcher_at
 from tt_scoring.cover import Cover
+from tt_scoring.game import game_of
 from tt_scoring.guess import Setup
 from tt_scoring.inference import Inference
-from tt_scoring.odds import DRILL, MATCH
 from tt_scoring.referee import Referee
 from tt_sessions.record import Call, Start, played_s
 from tt_sessions.session import Session, TableBounce
@@ -111,9 +111,7 @@ class Keeper:
         insort(bounces, stored, key=lambda one: one.time_s)
 
     def _new_referee(self) -> Referee:
-        return Referee(
-            MATCH if self.session.rules.mode == "match" else DRILL, self.session.launcher_side, self.cover
-        )
+        return Referee(game_of(self.session.rules.mode), self.session.launcher_side, self.cover)
 
     def _record(self, calls: Iterable[Shot | Point | Void]) -> list[Call]:
         """Returns those that count, as the session now has them."""

@@ -4,11 +4,11 @@ import math
 from typing import Literal, NamedTuple
 
 from tt_core.events import Contact
-from tt_scoring import odds
+from tt_scoring.odds import ODDS
 
 # A return is seen to be hit after it has landed. An answer only sets off when a return would.
 Origin = Literal["return", "answer", "serve", "launch", "fresh"]
-ANSWER_S = 2 * odds.DELAYS_S["struck"]  # after a ball has landed
+ANSWER_S = 2 * ODDS.struck_s  # after a ball has landed
 
 
 class Sending(NamedTuple):
@@ -40,7 +40,7 @@ class Origins:
             if half != sending.end:
                 self._landings[half] = contact
                 self._tossed.discard(ball)
-                return sending if odds.flatness_nats(contact.velocity_mps) > -odds.MOST_STYLE_NATS else None
+                return sending if ODDS.flatness_nats(contact.velocity_mps) > -ODDS.most_style else None
             if sending.origin == "fresh":
                 sending = sending._replace(origin="serve")
             self._on_the_way[ball] = sending

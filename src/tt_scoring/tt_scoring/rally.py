@@ -4,8 +4,8 @@ import math
 from typing import Literal, NamedTuple
 
 from tt_core.events import Contact
-from tt_scoring import odds
-from tt_scoring.odds import Game, Phase
+from tt_scoring.game import Game
+from tt_scoring.odds import Odds, Phase
 
 Ending = Literal["landed", "not_returned", "out", "own_half"]
 
@@ -40,6 +40,15 @@ class Rally(NamedTuple):
     is_guessed: bool = False  # nothing showed the ending
 
     @property
+    def odds(self) -> Odds:
+        return self.game.odds
+
+    @property
+    def usual_s(self) -> float:
+        """From the start of its phase to the next."""
+        return self.odds.delay_s(self.phase)
+
+    @property
     def leg(self) -> Leg:
         return self.legs[-1]
 
@@ -64,7 +73,9 @@ class Rally(NamedTuple):
         )
 
     def unreturned(self) -> "Rally":
-        return self.ended("not_returned", self.game.flies_by - odds.SAVED * self.has_dropped)
+        nats = self.game.own.flies_by_nats - self.odds.saved_nats * self.has_dropped
+        has_left = any(one.seen and one.kind in ("drop", "floor") for one in self.leg.contacts)
+        return self.ended("not_returned", nats + self.game.own.slips_away_nats * (not has_left))
 
     def plus(self, nats: float) -> "Rally":
         return self._replace(nats=self.nats + nats)

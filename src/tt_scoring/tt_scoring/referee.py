@@ -13,7 +13,7 @@ from tt_core.events import Contact, Flight, TrackerUpdate
 from tt_core.table import Side
 from tt_scoring import transitions, verdict
 from tt_scoring.cover import Cover
-from tt_scoring.odds import Game
+from tt_scoring.game import Game
 from tt_scoring.rally import Rally
 
 MARGIN_NATS = 7.0  # a reading this far behind cannot catch up
@@ -71,7 +71,7 @@ class Referee:
         self._seen_until_s: dict[int, float] = {}
         self._flights: list[Flight] = []
         self._called: list[Rally] = []
-        self._usual, self._launched = game, deque[bool](maxlen=10)
+        self._usual, self._launched = game.own, deque[bool](maxlen=10)
         self._judged_s = -math.inf
 
     def update(self, update: TrackerUpdate) -> list[Shot | Point | Void]:
@@ -163,9 +163,11 @@ class Referee:
         if not self._game.is_served and called.legs[0].has_landed:
             self._launched.append(called.legs[0].contacts[0].kind == "launch")
             nats = math.log((self._launched.count(False) + 0.5) / (len(self._launched) + 0.5))
-            self._game = replace(
-                self._usual, opens=self._usual.opens + nats, announced=self._usual.announced - nats
-            )
+            learnt = {
+                "opens_nats": self._usual.opens_nats + nats,
+                "announced_nats": self._usual.announced_nats - nats,
+            }
+            self._game = replace(self._game, own=self._usual.model_copy(update=learnt))
 
     def _forget(self, time_s: float) -> None:
         going = self._uncalled(self._alive(self._settled.going, time_s))

@@ -7,28 +7,17 @@ follow, each with its nats, and the referee weighs them.
 import math
 from collections.abc import Iterator
 
+import numpy as np
 from scipy.special import log_ndtr
 
 from tt_core.events import Contact
-from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, inside_by_m
-from tt_scoring import odds
-from tt_scoring.odds import (
-    DELAYS_S,
-    ERRS,
-    HITS,
-    LANDS,
-    ODD,
-    REJOINS,
-    TRUST,
-    TRUST_IN_BOUNCES,
-    UNSEEN,
-    Game,
-)
+from tt_core.table import BALL_RADIUS_M, HALF_LENGTH_M, HALF_WIDTH_M, HEIGHT_M, inside_by_m
+from tt_scoring.game import Game
+from tt_scoring.odds import TINY, Odds
 from tt_scoring.rally import Ending, Leg, Rally
 
 FIRST_SIGHTINGS = ("launch", "toss", "appear")
 MOST_UNSEEN = 4  # contacts in a row, which is two strokes
-OVERLAP_S = 0.15  # for which a track may run on, on a racket or a hand, after it has lost its ball
 
 
 def _has_bounced(contact: Contact) -> bool:
@@ -44,73 +33,91 @@ def _hit_s(contact: Contact) -> float:
     return contact.time_s - flown_m / abs(contact.velocity_mps[0])
 
 
-def _stroke_nats(contact: Contact) -> float:
+def _stroke_nats(contact: Contact, odds: Odds) -> float:
     """How much its pace and its place are those of a stroke."""
     x_m, y_m, z_m = contact.place_m
-    is_astray = x_m * contact.heading > HALF_LENGTH_M / 2 or abs(y_m) > 2 * HALF_WIDTH_M or z_m < -0.4
-    return odds.pace_nats(math.hypot(*contact.velocity_mps[:2])) + ODD * is_astray
+    is_astray = (
+        x_m * contact.heading > HALF_LENGTH_M / 2 or abs(y_m) > 2 * HALF_WIDTH_M or z_m < -HEIGHT_M / 2
+    )
+    return odds.pace_nats(contact.velocity_mps) + odds.odd_nats * is_astray
 
 
 def openings(game: Game, contact: Contact) -> Iterator[Rally]:
     """The rallies that may begin with this contact."""
-    nats, toward = game.opens + math.log(contact.probability), contact.heading
-    used = frozenset([id(contact)])
+    nats, toward = game.own.opens_nats + math.log(contact.probability), contact.heading
+    odds, used = game.odds, frozenset([id(contact)])
     if contact.kind == "toss" and game.is_served:
         for toward in game.towards:
             at_end = float(log_ndtr(-contact.place_m[0] * toward / HALF_WIDTH_M))
             leg = Leg(toward, contact.time_s, (contact,))
-            yield Rally(game, nats + game.announced + at_end, "tossed", contact.time_s, (leg,), contact, used)
+            yield Rally(
+                game, nats + game.own.announced_nats + at_end, "tossed", contact.time_s, (leg,), contact, used
+            )
     elif contact.kind in ("launch", "appear", "racket") and toward in game.towards:
         is_late = contact.place_m[0] * toward > 0
-        nats += _stroke_nats(contact) + game.announced * (contact.kind == "launch") + ODD * is_late
+        nats += (
+            _stroke_nats(contact, odds)
+            + game.own.announced_nats * (contact.kind == "launch")
+            + odds.odd_nats * is_late
+        )
         leg = Leg(toward, _hit_s(contact), (contact,), contact)
         yield Rally(
             game, nats, "delivered" if game.is_served else "struck", leg.time_s, (leg,), contact, used
         )
         if game.is_served:
-            yield Rally(game, nats + UNSEEN, "struck", leg.time_s, (leg,), contact, used, has_serve=False)
+            yield Rally(
+                game, nats + odds.unseen_nats, "struck", leg.time_s, (leg,), contact, used, has_serve=False
+            )
 
 
 def _advanced(rally: Rally, time_s: float, contact: Contact | None) -> Rally:
     """After the contact that play expects next, seen or not."""
-    leg, rally = rally.leg, rally._replace(since_s=time_s)
+    leg, odds, rally = rally.leg, rally.odds, rally._replace(since_s=time_s)
     if rally.phase == "tossed":
         return rally._replace(phase="delivered").with_leg(leg._replace(time_s=time_s, hit=contact))
     if rally.phase == "delivered":
-        return rally._replace(phase="struck").plus(LANDS)
+        return rally._replace(phase="struck").plus(odds.lands_nats)
     if rally.phase == "landed":
         legs = (*rally.legs, Leg(-leg.toward, time_s, hit=contact))
-        nats = HITS + REJOINS * rally.is_let  # a let is often played back, but seldom for long
+        nats = (
+            odds.hits_nats + odds.rejoins_nats * rally.is_let
+        )  # a let is often played back, but seldom for long
         return rally._replace(phase="struck", legs=legs).plus(nats)
     landed = leg._replace(landing=contact, has_landed=True)
-    rally = rally._replace(phase="landed").with_leg(landed).plus(LANDS)
+    rally = rally._replace(phase="landed").with_leg(landed).plus(odds.lands_nats)
     if len(rally.legs) == rally.game.strokes:
         return rally.ended("landed", 0.0)
     if contact and rally.game.is_served:
-        return rally.plus(odds.flatness_nats(contact.velocity_mps))
-    return rally.plus(rally.game.arrives) if contact and contact.seen else rally
+        rally = rally.plus(odds.flatness_nats(contact.velocity_mps))
+    return rally.plus(rally.game.own.arrives_nats) if contact and contact.seen else rally
 
 
 def _with_unseen(rally: Rally, nats_each: float) -> Iterator[tuple[Rally, float]]:
     """The rally after none, one and more missed contacts, each with the usual time to the next."""
     usual_s = 0.0
     for _ in range(MOST_UNSEEN + 1):
-        usual_s += DELAYS_S[rally.phase]
+        usual_s += rally.usual_s
         yield rally, usual_s
         if rally.ending:
             return
-        rally = _advanced(rally, rally.since_s + DELAYS_S[rally.phase], None).plus(nats_each)
+        rally = _advanced(rally, rally.since_s + rally.usual_s, None).plus(nats_each)
 
 
 def _fault(rally: Rally, ending: Ending) -> Rally:
     is_serve = rally.game.is_served and len(rally.legs) == 1
-    return rally.ended(ending, ERRS * (1 + is_serve))
+    return rally.ended(ending, rally.odds.errs_nats * (1 + is_serve))
 
 
-def _doubt_nats(contact: Contact) -> float:
-    """That a drop was in truth a landing, against its being what it seems."""
-    sigmas = abs(inside_by_m(*contact.place_m[:2])) / (max(contact.sigma_m) + 2 * BALL_RADIUS_M)
-    return math.log((1 - contact.probability) / contact.probability / (1 + sigmas**4) + 1e-9)
+def _doubt_nats(drop: Contact, odds: Odds) -> float:
+    """That it was in truth a landing, by the search's own doubt or by where the fitted flight comes down."""
+    sigmas = inside_by_m(*drop.place_m[:2]) / (max(drop.sigma_m) + 2 * BALL_RADIUS_M)
+    by_search = math.log((1 - drop.probability) / drop.probability / (1 + sigmas**4) + TINY)
+    by_place = min(log_ndtr(sigmas) - log_ndtr(-sigmas), 0.0)  # the fit may be the one that is wrong
+    return float(
+        np.logaddexp(
+            by_search, by_place + (odds.false_drop_nats if drop.seen else odds.false_unseen_drop_nats)
+        )
+    )
 
 
 def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
@@ -122,7 +129,7 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     is_backward = contact.heading == -leg.toward and not leg.net
     if rally.phase == "landed":
         yield rally.taking(contact).ended(
-            "not_returned", rally.game.flies_by if is_backward else rally.game.dies_on_table
+            "not_returned", rally.game.own.flies_by_nats if is_backward else rally.game.own.dies_on_table_nats
         )
         if rally.game.is_served:  # it may yet roll off untouched, as a ball that is only passed does not
             yield rally._replace(phase="dead", since_s=contact.time_s).taking(contact)
@@ -133,7 +140,7 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
     else:
         yield _advanced(away, contact.time_s, contact).taking(contact, timing)
         if not contact.seen and not leg.net:  # the net, or a little more pace, and it never got there
-            doubt = math.log((1 - contact.probability) / contact.probability + 1e-9)
+            doubt = math.log((1 - contact.probability) / contact.probability + TINY)
             yield _fault(rally.taking(contact, doubt)._replace(is_guessed=True), "out")
             landed = _advanced(home, contact.time_s, None).taking(contact, doubt)
             yield landed._replace(is_guessed=bool(landed.ending))
@@ -144,22 +151,23 @@ def _on_table(rally: Rally, contact: Contact, timing: float) -> Iterator[Rally]:
 
 def _flying_on(rally: Rally, contact: Contact) -> Iterator[Rally]:
     """The ball is found again in the same stroke."""
+    odds = rally.odds
     leg, (x_m, y_m, _), (last_x_m, last_y_m, _) = rally.leg, contact.place_m, rally.last.place_m
     if leg.net and rally.phase == "struck":
-        yield rally.taking(contact, -((math.hypot(x_m, y_m - leg.net.place_m[1]) / HALF_WIDTH_M * 2) ** 2))
+        yield rally.taking(contact, -2 * (math.hypot(x_m, y_m - leg.net.place_m[1]) / odds.astray_m) ** 2)
     elif contact.heading == leg.toward and not leg.contacts:  # the whole stroke was hidden
         if rally.phase == "landed" and _has_bounced(contact):
             yield rally.taking(contact)
     elif contact.heading == leg.toward and rally.phase != "tossed":
         flown_m = contact.velocity_mps[0] * (contact.time_s - rally.last.time_s)
-        astray = math.hypot(x_m - last_x_m - flown_m, y_m - last_y_m) / (HALF_WIDTH_M + abs(flown_m) / 2)
+        astray = math.hypot(x_m - last_x_m - flown_m, y_m - last_y_m) / (odds.astray_m + abs(flown_m) / 3)
         is_odd = _has_bounced(contact) != (rally.phase == "landed") and not rally.leg.landing
-        yield rally.taking(contact, -2 * astray**2 + ODD * is_odd)
+        yield rally.taking(contact, -(astray**2) + odds.odd_nats * is_odd)
 
 
 def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> Iterator[Rally]:
     """The ways in which the contact is the rally's next."""
-    kind, leg = contact.kind, rally.leg
+    kind, leg, odds = contact.kind, rally.leg, rally.odds
     late = odds.waiting_nats(contact.time_s - since_s, usual_s)
     if kind == "table":
         delay_s = contact.time_s - since_s
@@ -171,27 +179,27 @@ def _taking(rally: Rally, contact: Contact, since_s: float, usual_s: float) -> I
         # Of a hidden hit, too little may be seen to tell which way it went.
         is_unclear = kind == "racket" and not contact.seen and not contact.heading
         if contact.heading == expected or (expected and is_unclear):
-            nats = odds.delay_nats(_hit_s(contact) - since_s, usual_s) + _stroke_nats(contact)
+            nats = odds.delay_nats(_hit_s(contact) - since_s, usual_s) + _stroke_nats(contact, odds)
             yield _advanced(rally, _hit_s(contact), contact).taking(contact, nats)
         if kind != "racket":
-            yield from _flying_on(rally.plus(late + odds.FLIES_ON * rally.is_lost), contact)
+            yield from _flying_on(rally.plus(late + odds.flies_on_nats * rally.is_lost), contact)
     elif kind == "net" or (kind == "drop" and rally.phase in ("tossed", "landed")):  # it can yet be hit
         yield rally.taking(
-            contact, odds.SAVED * (kind == "drop" and rally.phase == "landed" and not rally.has_dropped)
+            contact, odds.saved_nats * (kind == "drop" and rally.phase == "landed" and not rally.has_dropped)
         )
     elif rally.phase == "landed":
         yield rally.taking(contact).unreturned()
     elif rally.phase != "tossed":
         fell_short = contact.place_m[0] * leg.toward < -HALF_LENGTH_M / 2 and not leg.net
-        yield _fault(rally.taking(contact, ODD * fell_short), "out")
+        yield _fault(rally.taking(contact, odds.odd_nats * fell_short), "out")
         if kind == "drop" and rally.phase == "struck" and contact.place_m[0] * leg.toward > 0:  # or it landed
-            landed = _advanced(rally, contact.time_s, None).taking(contact, _doubt_nats(contact))
+            landed = _advanced(rally, contact.time_s, None).taking(contact, _doubt_nats(contact, odds))
             yield landed._replace(is_guessed=bool(landed.ending))
 
 
 def _guesses(rally: Rally) -> Iterator[Rally]:
     """How it ended, if the ball that has just been lost is never seen again."""
-    for unseen, (one, _) in enumerate(_with_unseen(rally, UNSEEN + REJOINS)):
+    for unseen, (one, _) in enumerate(_with_unseen(rally, rally.odds.stays_unseen_nats)):
         if one.ending:
             yield one._replace(is_guessed=True)
         elif one.phase == "landed":
@@ -199,7 +207,7 @@ def _guesses(rally: Rally) -> Iterator[Rally]:
         elif one.phase == "struck" and one.leg.net:
             yield _fault(one, "own_half" if abs(one.leg.net.place_m[1]) < HALF_WIDTH_M else "out")
         elif one.phase == "struck":
-            yield _fault(one._replace(is_guessed=True), "out").plus(UNSEEN)
+            yield _fault(one._replace(is_guessed=True), "out").plus(rally.odds.unseen_nats)
 
 
 def _has_moved_on(rally: Rally, contact: Contact) -> bool:
@@ -211,7 +219,7 @@ def _has_moved_on(rally: Rally, contact: Contact) -> bool:
 
 def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally]:
     """Every state that may follow. The rally's present track was last seen at `seen_until_s`."""
-    is_same = contact.ball == rally.last.ball
+    odds, is_same = rally.odds, contact.ball == rally.last.ball
     if rally.phase == "dead":
         if not is_same or contact.kind == "table":
             yield rally._replace(since_s=contact.time_s) if is_same else rally
@@ -223,22 +231,24 @@ def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally
         yield from _guesses(rally.taking(contact)) if is_same else ()
         return
     if is_same:
-        trust = TRUST_IN_BOUNCES if contact.kind == "table" and contact.seen else TRUST
+        trust = -math.expm1(
+            odds.false_bounce_nats if contact.kind == "table" and contact.seen else odds.false_nats
+        )
         yield rally.plus(math.log1p(-trust * contact.probability))
         nats = math.log(contact.probability)
     else:
-        yield rally.plus(ODD * _has_moved_on(rally, contact))
+        yield rally.plus(odds.odd_nats * _has_moved_on(rally, contact))
         may_be_its = contact.kind in ("toss", "appear", "racket", "table") and (
             contact.heading or rally.leg.net
         )
         if not may_be_its:
             return
         is_elsewhere, has_past = (
-            seen_until_s > contact.time_s + OVERLAP_S,
+            seen_until_s > contact.time_s + odds.overlap_s,
             contact.kind not in FIRST_SIGHTINGS,
         )
-        nats = math.log(contact.probability) + REJOINS + ODD * (is_elsewhere + has_past)
-    for one, usual_s in _with_unseen(rally.plus(nats), UNSEEN * (1 + is_same)):
+        nats = math.log(contact.probability) + odds.rejoins_nats + odds.odd_nats * (is_elsewhere + has_past)
+    for one, usual_s in _with_unseen(rally.plus(nats), odds.unseen_nats * (1 + is_same)):
         if not one.ending:
             yield from _taking(one, contact, rally.since_s, usual_s)
         if usual_s > 2 * (contact.time_s - rally.since_s):  # there has been no time for more
@@ -248,4 +258,4 @@ def after(rally: Rally, contact: Contact, seen_until_s: float) -> Iterator[Rally
 def waiting_nats(rally: Rally, time_s: float) -> float:
     """The rally's nats if it is still going at this time, though no more has been seen of it."""
     is_overdue = rally.is_lost and rally.phase == "struck"  # a ball crosses the table in plain view
-    return rally.nats + odds.waiting_nats(time_s - rally.since_s, DELAYS_S[rally.phase] / (1 + is_overdue))
+    return rally.nats + rally.odds.waiting_nats(time_s - rally.since_s, rally.usual_s / (1 + is_overdue))

@@ -1,4 +1,4 @@
-"""`tt eval` and `tt bench`."""
+"""`tt eval`, `tt fit` and `tt bench`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -34,12 +34,15 @@ def evaluate(
     ball_states: Annotated[
         bool, Option("--ball-states", help="Instead, score the live states and their predictions.")
     ] = False,
+    strokes: Annotated[
+        Path | None, Option(help="Also call the spin of the measured strokes in this JSON file.")
+    ] = None,
     model: ModelFile = None,
     params: ParamsFile = None,
 ) -> None:
     """Measure accuracy against labels or the simulator."""
-    if not (cases or simulated or matches):
-        raise InputError("give a folder of cases, --simulated or --matches")
+    if not (cases or simulated or matches or strokes):
+        raise InputError("give a folder of cases, --simulated, --matches or --strokes")
     parameters = read_parameters(params, model)
     if spoiled:
         if cases or matches or recall or find_table:
@@ -64,11 +67,29 @@ def evaluate(
             evaluate_videos(source, out, parameters)
         evaluate_simulated(simulated, seed, out, parameters)
         return
-    from tt_eval import labelled, simulation
+    from tt_eval import labelled, simulation, spins
 
     for folder in cases or []:
         labelled.evaluate(folder, out, parameters, find_table)
+    if strokes:
+        spins.evaluate(strokes, seed, parameters)
     simulation.evaluate(simulated, matches, seed, parameters)
+
+
+def fit(
+    cases: Annotated[list[Path], Argument(help="Folders of labelled videos, a subfolder a venue.")],
+    out: Annotated[Path, Option(help="The file to write.")] = Path("odds.yaml"),
+    simulated: Annotated[int, Option(min=0, help="Also fit to this many simulated shots.")] = 400,
+    seed: Annotated[int, Option(min=0, help="The first simulated scene's seed.")] = 1000,
+    model: ModelFile = None,
+    params: ParamsFile = None,
+) -> None:
+    """Fit the rules' odds to labelled play."""
+    if out.exists():
+        raise InputError(f"{out} already exists; choose another file with --out")
+    from tt_eval.fitting import fit_to
+
+    fit_to(cases, simulated, seed, out, read_parameters(params, model))
 
 
 def bench(
