@@ -11,6 +11,7 @@ from tt_analysis.parameters import PipelineParameters
 from tt_core.errors import InputError
 from tt_core.events import Detections, TrackerUpdate
 from tt_core.table import Floats
+from tt_core.views import as_reference
 from tt_detector import crops, motion
 from tt_detector.frame_history import FrameHistory
 from tt_detector.runtime import SHIPPED_MODEL
@@ -26,16 +27,16 @@ MOST_BACKDROPS = 40
 def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Examples], list[Still]]:
     """Model-labelled crops. A ball is a sighting in a flight that physics explains and that bounces."""
     analysis = start(path, Job(parameters, {}))
-    detected: dict[int, Floats] = {}
+    detected: dict[int, Detections] = {}
     flying: dict[int, list[tuple[Floats, bool]]] = {}
     for event in analysis.events:
         if isinstance(event, Detections):
-            detected[event.frame] = event.boxes
+            detected[event.frame] = event
         elif isinstance(event, TrackerUpdate):
             for flight in event.flights:
                 sure = flight.begins == "bounce" or bool(flight.bounce and flight.bounce.seen)
                 for frame, _, *place in flight.sightings:
-                    boxes = detected[int(frame)]
+                    boxes = detected[int(frame)].boxes
                     flying.setdefault(int(frame), []).append(
                         (boxes[np.abs(boxes[:, :2] - place).sum(1).argmin()], sure)
                     )
@@ -47,7 +48,8 @@ def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Example
     for frame in inputs.open_frames(path, parameters.replay.topic):
         if frame.index > max(flying, default=0):
             break
-        _, planes = watch.update(replace(frame, time_s=analysis.session.time_s(frame.time_s)))
+        view = detected[frame.index].to_frame if frame.index in detected else None
+        _, planes = watch.update(replace(frame, time_s=analysis.session.time_s(frame.time_s)), view)
         # Only where every ball in flight is certain can the rest be taken for no ball.
         if planes and (found := flying.get(frame.index)) and all(sure for _, sure in found):
             boxes = np.array([box[:4] for box, _ in found])
@@ -56,7 +58,7 @@ def from_video(path: Path, parameters: PipelineParameters) -> tuple[list[Example
             candidates = np.concatenate([motion.blobs(motion.change_map(*planes), 6)[:, :4], near])
             parts.append(label(planes, crops.windows(candidates, watch.ball_px_at(candidates[:, :2])), balls))
             if len(parts) % 15 == 1 and len(stills) < MOST_BACKDROPS:
-                stills.append(Still(frame.to_bgr(), boxes * [1, 1, 1.5, 1.5]))
+                stills.append(Still(as_reference(frame, view).to_bgr(), boxes * [1, 1, 1.5, 1.5]))
     if len(parts) < FEWEST_LABELS:
         raise InputError(
             f"only {len(parts)} frames of {path} show a ball in a certain flight; {FEWEST_LABELS} are needed"

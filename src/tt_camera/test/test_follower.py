@@ -147,3 +147,11 @@ def test_a_table_found_in_steadied_frames_is_followed_from_the_start_of_its_shot
     table = find_table(steadied(frames(pictures)), None)
     found = corners_in(pictures, Follower(table))
     assert np.abs(found - [moved(CORNERS, view) for view in views])[16:].max() < 6
+
+
+@pytest.mark.parametrize("may_be_stale", [True, False])
+def test_a_table_from_before_a_restart_is_checked_and_a_given_one_is_obeyed(may_be_stale):
+    follower, knock = Follower(), motion(40, 15)
+    follower.set_table(LOOK.calibration, may_be_stale)
+    found = corners_in([seen(knock)] * 16, follower)
+    assert np.abs(found[-1] - moved(CORNERS, knock if may_be_stale else None)).max() < 2

@@ -17,6 +17,7 @@ from tt_core.frame import Frame
 from tt_core.table import CORNERS_M, Floats
 from tt_core.views import View, as_reference, moved
 
+LOST = "the camera has moved and the table cannot be found again"
 UNSEEN_S = 2.0  # without its lines, after which the table is no longer where it was
 SAMPLE_S, SAMPLES = 0.4, 3  # frames that are kept to look for the table in
 SEARCH_S = 2.0  # between searches
@@ -78,13 +79,16 @@ class Follower:
         self._was_seen = self._was_compared = self._is_new_shot = self._may_be_stale = False
         self._search_s = self._cut_s = -np.inf
 
-    def set_table(self, table: Calibration) -> None:
-        """One that was found or placed in the frames that `shown` gives."""
+    def set_table(self, table: Calibration, may_be_stale: bool = False) -> None:
+        """One that was found or placed in the frames that `shown` gives.
+
+        One that `may_be_stale` is looked for afresh if it does not show where it is said to be.
+        """
         if self.table and table.corners == self.table.corners and not self.lost:
             self.table = table
         else:
             self._begin(self._other_shot or self._shot, table, was_seen=False)
-            self._may_be_stale, self._is_new_shot = self._is_new_shot, False
+            self._may_be_stale, self._is_new_shot = may_be_stale or self._is_new_shot, False
 
     def shown(self, frame: Frame) -> Frame:
         """The latest frame, steadied."""

@@ -11,6 +11,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage
 from tt_camera import locate
 from tt_camera.camera_info import lens_from
 from tt_camera.finder import PICTURES, with_corners
+from tt_camera.follower import LOST
 from tt_camera.settings import TableSettings
 from tt_core.calibration import Calibration, table_of
 from tt_core.errors import InputError, explain
@@ -71,6 +72,9 @@ class TableFinderNode(TableNode):
         if table := table_of(message):
             self._use(table)
         else:
+            self._table = (
+                self._table if message.problem == LOST else None
+            )  # else the detector has none to look for
             self._publish(None, message.problem)
 
     def _on_snapshot(self, message: CompressedImage) -> None:

@@ -10,6 +10,7 @@ from tt_analysis.inputs import open_frames, table_for
 from tt_bringup.parameters import Parameters
 from tt_camera.finder import first_view
 from tt_camera.locate import frame_saved_if_no_table, locate
+from tt_camera.steadier import steadied
 from tt_camera.stream import is_url
 from tt_camera.usb import UsbCamera, device_of
 from tt_camera.video import Video
@@ -44,7 +45,7 @@ def calibrate(source: str, out: Path, parameters: Parameters, force: bool) -> No
             table, frames = table_for(recording, parameters.table), iter(recording)
             frame = next(frames)
     given = parameters.table.file or parameters.table.corners
-    picture = (frame if given else first_view(chain([frame], frames), table) or frame).to_bgr()
+    picture = (frame if given else first_view(steadied(chain([frame], frames)), table) or frame).to_bgr()
     draw_table(picture, table)
     out.parent.mkdir(parents=True, exist_ok=True)
     table.save(out)

@@ -34,3 +34,11 @@ def test_a_player_and_a_change_of_light_hide_nothing():
     body = LOOK.camera.project(np.array([[-2.0, 0, 1.0], [-1.5, 0, -0.76]])).astype(int).tolist()
     player = cv2.rectangle(STILL.copy(), *body, (20, 20, 20), -1)
     assert not any(map(len, hidden_in([STILL, player, cv2.convertScaleAbs(STILL, alpha=0.8)])))
+
+
+def test_what_a_zoom_leaves_out_is_no_passer_by():
+    passers_by = PassersBy(LOOK.calibration)
+    for step, zoom in enumerate([1.0, 1.5]):
+        view = np.vstack([cv2.getRotationMatrix2D((320, 180), 0, zoom), [0, 0, 1]])
+        frame = Frame.from_bgr(step, step, cv2.warpPerspective(STILL, view, LOOK.size))
+        assert not len(passers_by.update(frame, view))

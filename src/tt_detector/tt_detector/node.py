@@ -6,6 +6,7 @@ from typing import Any
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
+from tt_camera.follower import LOST
 from tt_core.calibration import Calibration, table_of
 from tt_core.events import Detections
 from tt_core.frame import Frame
@@ -24,7 +25,6 @@ from tt_msgs.msg import DetectionArray, Score, Table
 VIEWS = {"snapshot/compressed": (0.5, 8192), "preview/compressed": (1 / 15, 960)}
 NO_CAMERA_S = 2.0
 REPEAT_S = 2.0
-LOST = "the camera has moved and the table cannot be found again"
 
 
 class DetectorNode(TableNode):
@@ -35,7 +35,8 @@ class DetectorNode(TableNode):
         warm_up(self._model)
         self._table: Calibration | None = None
         self._detector = SteadyDetector(self._model)
-        self._size = (0, 0)
+        self._size, self._table_s = (0, 0), 0.0
+        self._first_s: float | None = None  # the stamp of the first picture of that size
         self._rising, self._drops = RisingClock(), DropCounter()
         self._last = Detections(-1, 0.0)
         self._heard_s = time.monotonic()
@@ -67,9 +68,16 @@ class DetectorNode(TableNode):
 
     def _on_table(self, message: Table) -> None:
         self._table, self._unanswered = table_of(message), None
-        if self._table and self._size != (0, 0):
-            self._detector.follower.set_table(self._table.for_size(self._size))
+        self._table_s = seconds(message.header.stamp)
+        if message.problem == LOST and not self._detector.follower.table:  # it was lost before a restart
+            self._unanswered = Table(problem="looking for the table")
+        self._follow(self._table)
         self._listen()
+
+    def _follow(self, table: Calibration | None) -> None:
+        """The camera may have moved since a table that is older than this node's first picture."""
+        if table and self._first_s is not None:
+            self._detector.follower.set_table(table.for_size(self._size), 0 < self._table_s < self._first_s)
 
     def _on_image(self, message: Any) -> None:
         self._heard_s, self._ended = time.monotonic(), False
@@ -97,7 +105,8 @@ class DetectorNode(TableNode):
         """None until the other nodes have been told of the table whose pixels the detections are in."""
         if frame.size != self._size:
             table, self._size = self._table or self._detector.follower.table, frame.size
-            self._detector = SteadyDetector(self._model, table.for_size(frame.size) if table else None)
+            self._detector, self._first_s = SteadyDetector(self._model), seconds(header.stamp)
+            self._follow(table)
         follower = self._detector.follower
         before = follower.table, follower.lost
         found = self._detector.update(frame)

@@ -41,10 +41,15 @@ class PassersBy:
         if 0 <= (elapsed_s := frame.time_s - self._time_s) < EVERY_S:
             return self._hidden
         self._time_s, samples = frame.time_s, self._samples(frame, view)
+        in_frame = samples[1] > 0  # no real colour is 0
         if self._background is None:
             self._background = samples
-        change = samples - self._background
-        self._covered = (np.abs(change).sum(0) > CHANGE_GREYS).sum(0) >= COVERED_SHARE * ROWS
+        clear = in_frame & (~self._covered | self._covered.all())
+        if (gains := np.sort((self._background[0][clear] + 1) / (samples[0][clear] + 1))).size:
+            samples[0] *= gains[len(gains) // 2]  # the exposure may have changed
+        change = (samples - self._background) * in_frame
+        changed = (np.abs(change).sum(0) > CHANGE_GREYS).sum(0)
+        self._covered = changed > COVERED_SHARE * np.maximum(in_frame.sum(0), ROWS / 2)
         most = np.where(self._covered, *SETTLING_GREYS_PER_S) * min(abs(elapsed_s), 1.0)
         self._background += change.clip(-most, most)
         runs = np.flatnonzero(np.diff(self._covered, prepend=False, append=False)).reshape(-1, 2)
@@ -54,14 +59,9 @@ class PassersBy:
 
     def _samples(self, frame: Frame, view: View) -> NDArray[np.float32]:
         luma = self._grid if view is None else view @ self._grid
-        chroma, flags = zoom(0.5) @ luma, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        chroma, flags = zoom(0.5) @ luma, cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         planes = [
-            cv2.warpPerspective(plane, places, (COLUMNS, ROWS), None, flags, cv2.BORDER_REPLICATE)
+            cv2.warpPerspective(plane, places, (COLUMNS, ROWS), None, flags)
             for plane, places in ((frame.luma, luma), (frame.blue, chroma), (frame.red, chroma))
         ]
-        samples = np.array(planes, np.float32)
-        if self._background is not None:  # the exposure may have changed
-            clear = ~self._covered | self._covered.all()
-            gains = np.sort((self._background[0][:, clear] + 1) / (samples[0][:, clear] + 1), None)
-            samples[0] *= gains[len(gains) // 2]
-        return samples
+        return np.array(planes, np.float32)

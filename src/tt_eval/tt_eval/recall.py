@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from tt_analysis import inputs, pipeline
 from tt_analysis.parameters import PipelineParameters
+from tt_camera.steadier import steadied
 from tt_camera.video import Video
 from tt_core.calibration import Calibration
 from tt_core.errors import InputError, explain
@@ -205,10 +206,12 @@ def evaluate_videos(source: Path, out: Path | None, parameters: PipelineParamete
         except InputError as error:
             print(f"{name}, {relative}: left out: {error}", flush=True)
             continue
-        targets = fitted_targets(list(search_frames(Video(str(video)), table, model)), table, parameters)
+        targets = fitted_targets(
+            list(search_frames(steadied(Video(str(video))), table, model)), table, parameters
+        )
         tallies[relative.parts[0]].add(targets)
         if out:
-            write_lost(targets, Video(str(video)), out / name / relative)
+            write_lost(targets, steadied(Video(str(video))), out / name / relative)
     for venue, tally in tallies.items():
         print(f"{name}, {venue}: {tally}", flush=True)
     return tallies
