@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from tt_camera.container import duration_s, first_stamp_s, open_video, pictures_of
+from tt_camera.container import check_file, duration_s, first_stamp_s, open_video, pictures_of
 from tt_camera.filmed import filmed
 from tt_core.errors import InputError
 
@@ -35,18 +36,6 @@ class Header:
     duration_s: float
     filmed: datetime | None
 
-    @classmethod
-    def of(cls, path: str | Path) -> "Header":
-        with open_video(path) as container:
-            codec = pictures_of(container).codec_context
-            return cls(
-                (container.format.name, codec.name, codec.width, codec.height),
-                container.format.name == "mpegts",
-                first_stamp_s(container),
-                duration_s(container),
-                filmed(container),
-            )
-
     def stamps_run_on_in(self, later: "Header") -> bool:
         """As in a camcorder's AVCHD, which is one transport stream cut into files."""
         ahead_s = later.first_stamp_s - self.first_stamp_s
@@ -58,6 +47,26 @@ class Header:
             return False
         ahead_s = (later.filmed - self.filmed).total_seconds()
         return ahead_s > 0 and abs(ahead_s - self.duration_s) < DATES_AGREE_S
+
+
+def header_of(path: Path) -> Header:
+    check_file(path)
+    status = path.stat()
+    return _read_header(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(16)
+def _read_header(path: Path, _version: object) -> Header:
+    """Opening a file decodes a picture, and an analysis asks several times."""
+    with open_video(path) as container:
+        codec = pictures_of(container).codec_context
+        return Header(
+            (container.format.name, codec.name, codec.width, codec.height),
+            container.format.name == "mpegts",
+            first_stamp_s(container),
+            duration_s(container),
+            filmed(container),
+        )
 
 
 def _place(path: Path) -> tuple[str, int | None]:
@@ -74,7 +83,7 @@ def _continues(before: Path, after: Path) -> bool:
     if series != next_series or not (before.is_file() and after.is_file()):
         return False
     try:
-        first, second = Header.of(before), Header.of(after)
+        first, second = header_of(before), header_of(after)
     except InputError:  # it is reported when its turn comes, and must not cost the other its session
         return False
     if first.format != second.format:

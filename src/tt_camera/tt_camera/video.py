@@ -11,7 +11,7 @@ from av.container import InputContainer
 
 from tt_camera.container import open_video
 from tt_camera.decoder import Decoder
-from tt_camera.parts import STAMPS_AGREE_S, Header
+from tt_camera.parts import STAMPS_AGREE_S, Header, header_of
 from tt_camera.stream import is_url, public_name
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -47,7 +47,7 @@ class Video:
         """Frames before `start_s` are left out. The rest keep their times; their numbers are estimates."""
         self.sources, self.name = sources, public_name(str(sources[0]))
         self._is_live = is_url(str(sources[0]))
-        headers = [] if self._is_live else [Header.of(source) for source in sources]
+        headers = [] if self._is_live else [header_of(Path(source)) for source in sources]
         self.pieces = _pieces(sources, headers) if headers else [Piece(sources)]
         self.filmed = headers[0].filmed if headers else None
         self.duration_s = self.pieces[-1].start_s + self.pieces[-1].duration_s
