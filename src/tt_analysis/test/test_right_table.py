@@ -22,7 +22,7 @@ def test_only_a_table_without_any_flight_gives_way(ours_s, theirs_s, taken):
         flight_s = {"ours": ours_s, "theirs": theirs_s}[table]
         return (TrackerUpdate(second, second, (FLIGHT,) * (second == flight_s)) for second in range(100))
 
-    table, tracked = table_in_play("ours", track, ["theirs"])
+    table, tracked = table_in_play("ours", track("ours"), track, ["theirs"])
     assert table == taken
     assert [update.time_s for update in tracked] == list(range(100))
 

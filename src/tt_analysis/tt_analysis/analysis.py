@@ -11,10 +11,12 @@ from tt_analysis import inputs, pipeline
 from tt_analysis.annotated import add_video, lacking_video
 from tt_analysis.detections_csv import read_detections
 from tt_analysis.parameters import PipelineParameters
+from tt_analysis.pixel_shape import shape_in_play
 from tt_analysis.right_table import Tracked, table_in_play
 from tt_analysis.slow_motion import in_real_time
 from tt_camera.container import check_file
 from tt_camera.locate import frame_saved_if_no_table, locate
+from tt_camera.optics import may_be_squeezed
 from tt_camera.parts import parts_left_out
 from tt_camera.sound import clicks_s
 from tt_camera.video import Video
@@ -123,9 +125,12 @@ def _from_video(video: Video, table: Calibration, session: Session, job: Job, mo
         detected = in_real_time(partial(detect, table), table, session, parameters.tracker)
         return pipeline.track(detected, table, parameters)
 
-    if parameters.table.file or parameters.table.corners:
-        return track(table)
-    session.table, tracked = table_in_play(table, track, inputs.other_tables(video, table))
+    given, tracked = parameters.table, track(table)
+    if not (given.file or given.camera_info) and may_be_squeezed(table.size):
+        table, tracked = shape_in_play(table, tracked, track, inputs.other_shapes(video, table))
+    session.table = table
+    if not (given.file or given.corners):
+        session.table, tracked = table_in_play(table, tracked, track, inputs.other_tables(video, table))
     if session.table is not table:
         session.notes.append("No ball flew on the table that stands out most, so the one in play was taken.")
     return tracked

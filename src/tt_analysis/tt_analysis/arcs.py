@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,8 @@ NOISE_M = 0.004
 FALL_LOG, FALL_SPREAD = 0.1, 0.3
 SPEED_LOG, SPEED_SPREAD = math.log(5.0), 0.7
 DRAG_SPREAD_PER_M = 0.12  # it also stands for a ball's unseen approach, which perspective makes a spurt
+LEAST_FALL = 1e-3  # of gravity, for an arc that does not fall at all
+GENTLE_MPS, CLEAN_MISFIT, WILDEST_FALL_LOG = 6.0, 3.0, 1.3  # spin bends a faster ball too much
 FLIGHT_NATS = 3.5  # what an arc that falls perfectly says for its clock
 # The columns of a sighting.
 TIME, PLACE, RAY = 0, slice(1, 4), slice(4, 7)
@@ -92,12 +95,17 @@ class ArcFinder:
         return [(trails[trail], rows[row]) for row, trail in taken.items()]
 
 
-def fall_nats(arcs: Floats, times_s: Floats) -> Floats:
-    """How much each arc speaks for its sightings having these real times. It is near 0 for what is no flight.
+class _Measures(NamedTuple):
+    """Of each arc. All but the speed are ratios, so that clocks of any rate compare fairly."""
 
-    Each measure is a ratio, so that clocks of any speed compare fairly. The bend of the path tells the
-    clock's rate, and a spurt along it tells that the rate is changing.
-    """
+    speed_mps: Floats
+    fall: Floats  # the natural log of its bend over gravity's, which tells the clock's rate
+    fall_noise: Floats
+    spurt: Floats  # along its path, in standard deviations, which tells that the rate is changing
+    misfit: Floats  # to a parabola: the mean square, in standard deviations
+
+
+def _measure(arcs: Floats, times_s: Floats) -> _Measures:
     span_s = np.ptp(times_s, axis=1, keepdims=True)
     powers = ((times_s - times_s.mean(1, keepdims=True)) / span_s)[..., None] ** np.arange(3)
     inverse = np.linalg.inv(powers.transpose(0, 2, 1) @ powers)
@@ -113,14 +121,25 @@ def fall_nats(arcs: Floats, times_s: Floats) -> Floats:
     across, along = (way / np.linalg.norm(way, axis=1, keepdims=True) for way in (across, along))
     speed_mps = np.linalg.norm(velocity, axis=1)
     due_mps2 = -GRAVITY_MPS2 * across[:, 2]
-    fall = np.log(np.maximum((acceleration * across).sum(1) / due_mps2, 1e-3)) - FALL_LOG
-    fall_spread = np.hypot(FALL_SPREAD, noise_mps2 / due_mps2)
+    fall = np.log(np.maximum((acceleration * across).sum(1) / due_mps2, LEAST_FALL))
     spurt_mps2 = ((acceleration + DRAG_PER_M * speed_mps[:, None] * velocity) * along).sum(1)
-    spurt_mps2 += GRAVITY_MPS2 * along[:, 2]
+    spurt = (spurt_mps2 + GRAVITY_MPS2 * along[:, 2]) / np.hypot(DRAG_SPREAD_PER_M * speed_mps**2, noise_mps2)
+    return _Measures(speed_mps, fall, noise_mps2 / due_mps2, spurt, misfit)
+
+
+def fall_nats(arcs: Floats, times_s: Floats) -> Floats:
+    """How much each arc speaks for its sightings having these real times: near 0 for what is no flight."""
+    speed_mps, fall, fall_noise, spurt, misfit = _measure(arcs, times_s)
     squares = (
-        (fall / np.minimum(fall_spread, 2 * FALL_SPREAD)) ** 2
-        + (spurt_mps2 / np.hypot(DRAG_SPREAD_PER_M * speed_mps**2, noise_mps2)) ** 2
+        ((fall - FALL_LOG) / np.minimum(np.hypot(FALL_SPREAD, fall_noise), 2 * FALL_SPREAD)) ** 2
+        + spurt**2
         + ((np.log(speed_mps) - SPEED_LOG) / SPEED_SPREAD) ** 2
         + np.minimum(misfit, 4 * np.log1p(misfit))
     )
     return np.asarray(np.logaddexp(0, FLIGHT_NATS - squares / 2))
+
+
+def excess_falls(arcs: Floats) -> Floats:
+    """The natural log of how much faster than gravity each clean arc of a gentle ball falls."""
+    speed_mps, fall, _, _, misfit = _measure(arcs, arcs[..., TIME])
+    return fall[(speed_mps < GENTLE_MPS) & (misfit < CLEAN_MISFIT) & (np.abs(fall) < WILDEST_FALL_LOG)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from tt_camera.container import check_file
-from tt_camera.finder import find_other_table
+from tt_camera.finder import find_other_shapes, find_other_table
 from tt_camera.locate import locate
 from tt_camera.parts import recordings_of
 from tt_camera.settings import TableSettings
@@ -85,6 +85,11 @@ def other_tables(video: Video, table: Calibration) -> Iterator[Calibration]:
     """Another that may be the subject, if there is one. Nothing is read until it is asked for."""
     if other := find_other_table(steadied(video.again()), table):
         yield other
+
+
+def other_shapes(video: Video, table: Calibration) -> Iterator[Calibration]:
+    """The same table with other pixel shapes that its net allows, read just as lazily."""
+    yield from find_other_shapes(steadied(video.again()), table)
 
 
 def recordings_in(paths: list[Path]) -> list[tuple[Path, ...]]:

@@ -26,14 +26,16 @@ def _until_play(tracked: Tracked, read: list[Event | TrackerUpdate] | None = Non
 
 
 def table_in_play(
-    found: Calibration, track: Callable[[Calibration], Tracked], rivals: Iterable[Calibration]
+    found: Calibration,
+    tracked: Tracked,
+    track: Callable[[Calibration], Tracked],
+    rivals: Iterable[Calibration],
 ) -> tuple[Calibration, Tracked]:
-    """The table to analyse, and what `track` makes of the whole recording on it.
+    """The table to analyse, with its events. `tracked` has those of `found`, and `track` reads afresh.
 
     A break in play must not hand the session to the neighbours, so one flight anywhere keeps `found`.
     """
     read: list[Event | TrackerUpdate] = []
-    tracked = track(found)
     if _until_play(tracked, read) or (rival := next(iter(rivals), None)) is None:
         return found, chain(read, tracked)
     table = rival if not _until_play(tracked) and _until_play(track(rival)) else found

@@ -1,12 +1,13 @@
 """Finds the table in a run of frames, and names the launcher's end."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice, repeat
 
 import numpy as np
 
 from tt_camera.optics import guesses, sight
-from tt_camera.scene import SEEN_AGAIN_LIKENESS, Scene, Sighting
+from tt_camera.scene import SEEN_AGAIN_LIKENESS, SURE_LIKENESS, Scene, Sighting
 from tt_core.calibration import PLACEMENT_ADVICE, Calibration, Lens
 from tt_core.errors import InputError
 from tt_core.frame import Frame
@@ -18,10 +19,12 @@ PICTURES, PICTURE_STEP_S = 5, 0.4  # of one look
 SEARCH_S = 600.0
 LONGEST_PAUSE_S = 10.0  # between looks
 MORE_LOOKS = 3  # at a table that is in doubt
-# A table is in doubt if a player hides much of a side, or if it is too small or far out to be the subject.
+# A table is in doubt if a player hides much of a side, if it is too small or far out to be the subject, or
+# if it is no more like a table than half of one is.
 PLAIN_LINE, PLAIN_PROMINENCE = 0.65, -3.5
 # How much more like a table corners must look one way round: to be taken so, and to contradict the user.
 PLAIN_LEAD, OVERRULING_LEAD = 0.3, 0.8
+OPEN_LEAD = 1.0  # of one pixel shape over another, below which the balls may overturn it
 END_VIEW_DEG = 8.0, 18.0  # off the table's long axis: always an end view, and never one
 
 
@@ -108,7 +111,11 @@ def first_view(frames: Iterable[Frame], table: Calibration) -> Frame | None:
 def _clearest(found: Sighting, first: Scene, later: Iterable[Scene]) -> Sighting:
     """Waits a little for players to move out of the way, unless the camera moves first."""
     scenes = islice(later, MORE_LOOKS)
-    while found.weakest_line < PLAIN_LINE or found.prominence < PLAIN_PROMINENCE:
+    while (
+        found.weakest_line < PLAIN_LINE
+        or found.prominence < PLAIN_PROMINENCE
+        or found.likeness < SURE_LIKENESS
+    ):
         scene = next(scenes, None)
         if scene is None or not scene.has_view_of(first):
             break
@@ -135,10 +142,31 @@ def find_table(frames: Iterable[Frame], side: Side | None, lens: Lens | None = N
     raise NoTableError(busiest)
 
 
+def _first_scene(frames: Iterable[Frame], table: Calibration) -> Scene | None:
+    scenes = (Scene([frame.to_bgr() for frame in look], table.lens) for look in _looks(frames))
+    return next((scene for scene in scenes if scene.shows(table)), None)
+
+
+def find_other_shapes(frames: Iterable[Frame], table: Calibration) -> list[Calibration]:
+    """The table with each other pixel shape that suits its net nearly as well as any."""
+    scene, corners = _first_scene(frames, table), table.to_picture(CORNERS_M)
+    merits = [(guess, guess.merit(corners)) for guess in (guesses(scene.through(None)) if scene else [])]
+    least = max((merit for _, merit in merits), default=0.0) - OPEN_LEAD
+    close = (
+        guess for guess, merit in merits if merit > least and scene and guess.scene.aspect != scene.aspect
+    )
+    others = []
+    for guess in close:
+        with suppress(InputError):  # no camera sees a table that way
+            other = table.changed(lens=guess.settled(corners).lens)
+            _ = other.camera
+            others.append(other)
+    return others
+
+
 def find_other_table(frames: Iterable[Frame], table: Calibration) -> Calibration | None:
     """A second table, in the first view of `table`, that is large and central enough to be the subject."""
-    scenes = (Scene([frame.to_bgr() for frame in look], table.lens) for look in _looks(frames))
-    scene = next((scene for scene in scenes if scene.shows(table)), None)
+    scene = _first_scene(frames, table)
     found = scene and scene.find(besides=np.array(table.corners))
     if not (scene and found) or found.prominence < PLAIN_PROMINENCE:
         return None

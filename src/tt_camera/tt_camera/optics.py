@@ -15,10 +15,10 @@ WIDESCREEN, CLASSIC = 16 / 9, 4 / 3
 SAME_SHAPE = 0.05
 ASPECT_RANGE = (0.49, 1.51)
 # These are in the units of a table's likeness.
-TAPE_WEIGHT = 4.0
+TAPE_WEIGHT = 6.0
 # Of taking a picture of an odd shape for squeezed widescreen, and of any rarer squeeze.
 USUAL_SQUEEZE_COST, RARE_SQUEEZE_COST = 0.25, 0.6
-UNBENT_COST = 0.5  # of keeping a picture as it is, though its edges are curved
+UNBENT_COST = 1.0  # of keeping a picture as it is, though its edges are curved
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ def _aspects(size: tuple[int, int]) -> Iterator[tuple[float, float]]:
         aspect = shape / usual if size[0] >= size[1] else usual / shape
         if abs(aspect - 1) > SAME_SHAPE and ASPECT_RANGE[0] < aspect < ASPECT_RANGE[1]:
             yield aspect, USUAL_SQUEEZE_COST if is_odd and usual == WIDESCREEN else RARE_SQUEEZE_COST
+
+
+def may_be_squeezed(size: tuple[int, int]) -> bool:
+    return len(list(_aspects(size))) > 1
 
 
 def guesses(scene: Scene) -> list[Guess]:

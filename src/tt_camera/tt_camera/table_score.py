@@ -241,18 +241,19 @@ def net_features(grey: Pixels, matrices: Floats) -> Floats:
 def tape_fit(grey: Pixels, matrix: Floats) -> float:
     """From 0 to 1: how plainly the net's tape lies where this camera puts it, and ends there.
 
-    Seen edge-on, only its ends show how high it is, and the far one is too faint to go by.
+    Seen edge-on, only its ends show how high it is.
     """
 
     def shown(x_m: float, z_m: float, from_m: float, to_m: float) -> float:
         ends = _pixel(matrix, x_m, from_m, z_m), _pixel(matrix, x_m, to_m, z_m)
         return _ridge(grey, matrix, *ends, TAPE_GREYS)
 
-    near = -np.sign(matrix[2, 1])
-    inner_m, post_m, outer_m = near * (NET_HALF_WIDTH_M + np.array([-TAPE_END_M, 0, TAPE_END_M]))
+    def ends_there(x_m: float, z_m: float, way: int) -> float:
+        inner_m, post_m, outer_m = way * (NET_HALF_WIDTH_M + np.array([-TAPE_END_M, 0, TAPE_END_M]))
+        return shown(x_m, z_m, inner_m, post_m) - shown(x_m, z_m, post_m, outer_m)
 
     def fit(x_m: float, z_m: float) -> float:
-        ends_there = shown(x_m, z_m, inner_m, post_m) - shown(x_m, z_m, post_m, outer_m)
-        return (shown(x_m, z_m, -inner_m, inner_m) + ends_there) / 2
+        ends = sum(ends_there(x_m, z_m, way) for way in (-1, 1))
+        return (shown(x_m, z_m, -HALF_WIDTH_M, HALF_WIDTH_M) + ends) / 3
 
     return max(0.0, *(fit(x_m, z_m) for x_m in TAPE_OFFSETS_M for z_m in TAPE_HEIGHTS_M))
