@@ -1,5 +1,6 @@
 """One frame's background, kept so that later frames can be laid over it."""
 
+import math
 from functools import cached_property
 
 import cv2
@@ -14,6 +15,7 @@ LONGEST_SIDE_PX = 720  # of a pyramid's finest level
 LEVELS = 4
 CELLS = 320  # a picture is split into about this many, each of which gives at most one patch
 MOST_PATCHES, FEWEST_PATCHES = 160, 12  # of a level
+MOST_EDGES = 48  # that are watched while the camera is at rest
 FAINTEST_SLOPE = 1.5  # grey levels a pixel, as the root mean square over a patch
 # Only the finest level is exact enough to change the picture's shape.
 FINE, COARSE, RIGID = Stiffness(0.2), Stiffness(20.0), Stiffness(1e9, 1e9, 1e9)
@@ -24,7 +26,7 @@ class Pyramid:
 
     def __init__(self, frame: Frame) -> None:
         self._planes = [frame.luma]
-        self._skipped = max(int(np.ceil(np.log2(max(frame.size) / LONGEST_SIDE_PX))), 0)
+        self._skipped = max(math.ceil(math.log2(max(frame.size) / LONGEST_SIDE_PX)), 0)
 
     def plane(self, level: int) -> Pixels:
         while len(self._planes) <= self._skipped + level:
@@ -99,8 +101,8 @@ class KeyFrame:
         return pyramid.find(0, self.fine, view @ self._to_reference, RIGID)._replace(homography=view)
 
     def edges(self, view: Floats) -> Floats:
-        """For each landmark, a few places across it in a frame with this view."""
-        places = self.fine.centres[:, None] + np.arange(-2, 3)[:, None]
+        """For some of the landmarks, a few places across each in a frame with this view."""
+        places = self.fine.centres[:: len(self.fine) // MOST_EDGES + 1, None] + np.array([[-1.5], [0], [1.5]])
         to_frame = view @ self._to_reference @ zoom(self._pyramid.shrink(0))
         return moved(places.reshape(-1, 2), to_frame).reshape(places.shape)
 

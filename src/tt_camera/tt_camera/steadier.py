@@ -11,6 +11,7 @@ from tt_core.table import Floats
 from tt_core.views import View, as_reference, moved
 
 CHECK_S = 0.5  # between looks at a camera that is at rest, unless its edges stir
+STIR_EVERY_S = 0.025  # which is every frame up to 40 fps
 STIR_FACTOR, STIR_GREYS = 1.5, 2  # of the change that was last found to be only noise, and more
 STILL_PX, REST_S = 0.3, 1.0  # it is at rest once it has kept within this, at the finest level, for so long
 LEAST_AGREEMENT = 0.2  # after a cut, captions and chance give less
@@ -29,7 +30,7 @@ class Tripwire:
     def __init__(self) -> None:
         self._rows = self._columns = np.empty((0, 1), int)
         self._greys = np.empty((0, 1), np.int16)
-        self._change = self._noise = 0.0
+        self._change = self._noise = self._time_s = 0.0
 
     def set(self, frame: Frame, places: Floats) -> None:
         """With a frame that has proved to be still, and for each landmark a few places across it."""
@@ -38,10 +39,11 @@ class Tripwire:
         self._noise, self._change = self._change, 0.0
 
     def is_tripped(self, frame: Frame) -> bool:
-        if not self._greys.size:
+        if not self._greys.size or 0 <= frame.time_s - self._time_s < STIR_EVERY_S:
             return False
-        changes = np.abs(frame.luma[self._rows, self._columns] - self._greys).max(0)
-        self._change = float(np.sort(changes)[len(changes) * 2 // 3])
+        self._time_s = frame.time_s
+        changes = sorted(np.abs(frame.luma[self._rows, self._columns] - self._greys).max(0).tolist())
+        self._change = changes[len(changes) * 2 // 3]
         return self._change > STIR_FACTOR * self._noise + STIR_GREYS
 
 
