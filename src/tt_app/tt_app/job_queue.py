@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import tempfile
+import traceback
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -98,9 +99,11 @@ class JobQueue:
         folder, follow_up = self._library.root / job.session, None
         try:
             follow_up = await self._work(job, folder)
-        except (InputError, OSError) as error:
+        except Exception as error:  # whatever it is, the other jobs must go on
+            if not isinstance(error, InputError | OSError):
+                traceback.print_exc()
             if self._is_wanted(job):
-                job.error = words_for(error)
+                job.error = words_for(error) if isinstance(error, InputError | OSError) else CRASHED
                 with suppress(OSError):  # with a full disk it is tried again after a restart
                     write_whole(self._file(job), json.dumps(job.model_dump()))
         finally:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tt_app.library import Library
 from tt_core.errors import InputError
-from tt_sessions.folder import APP_FILES, FILES, check_at_rest
+from tt_sessions.folder import APP_FILES, FILES, NO_TABLE_FILE, check_at_rest
 
 CONTENT, ORIGIN = "session", "origin"  # in each item: the folder, and a file that says where it was
+OURS = (*FILES, *APP_FILES, NO_TABLE_FILE, "truth.json")
 
 
 class Trash:
@@ -46,7 +47,7 @@ class Trash:
             content = self._path / item_id / CONTENT
             if not content.is_symlink():  # a linked session lives elsewhere, and stays there
                 for path in content.iterdir():
-                    if path.name in (*FILES, *APP_FILES) or path.name.startswith((".part-", ".work-")):
+                    if path.name in OURS or path.name.startswith((".part-", ".work-")):
                         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
                 if any(content.iterdir()):
                     self.restore(item_id)

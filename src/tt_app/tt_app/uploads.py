@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, field_validator
 
+from tt_app.index import stamp_of
 from tt_app.library import Library, short_hash
 from tt_camera.parts import recordings_of
 from tt_camera.video import Video
@@ -16,6 +17,7 @@ from tt_sessions.folder import ADDED_FOLDER, unused
 
 ABOUT_FILE, DATA_FOLDER = "upload.json", "data"
 LONGEST_NAME_BYTES = 200
+SAME_DATE_MS = 2000  # some file systems keep dates no more finely
 
 
 class Upload(BaseModel):
@@ -58,6 +60,12 @@ class Uploads:
         """Returns how many bytes are already here."""
         if not upload.size:
             raise InputError(f"{upload.name} is empty")
+        for (
+            folder
+        ) in self._library.scan().values():  # twice there, it would count twice in a player's progress
+            changed_ns, size = stamp_of(folder / ADDED_FOLDER / upload.name)
+            if size == upload.size and abs(changed_ns / 1e6 - upload.modified_ms) < SAME_DATE_MS:
+                raise InputError(f"{upload.name} is in the library already")
         self._library.check_room(upload.size - self.received(upload), upload.name)
         self.file(upload).parent.mkdir(parents=True, exist_ok=True)
         self.file(upload).touch()

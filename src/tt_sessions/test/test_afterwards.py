@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tt_core.calibration import Calibration
-from tt_core.calls import Point, Shot, Stroke
+from tt_core.calls import Point, Shot, Stroke, Void
 from tt_core.errors import InputError
 from tt_sessions import corrections
 from tt_sessions.carry import carried_over
@@ -46,7 +46,9 @@ def again(old, new):
 
 def test_a_missed_shot_takes_its_place_in_the_order_of_play():
     session = session_of(shots(2, 6, 8))
+    session.record = replace(session.record, voids=(Void(4.5, "lost"), Void(9.5, "lost")))
     corrections.add_missed(session, 4.5, "out")
+    assert session.voids == [Void(9.5, "lost")]
     assert [(shot.id, shot.outcome) for shot in session.shots][:3] == [(1, "valid"), (4, "out"), (2, "valid")]
     assert (session.score.machine, session.shots[1].unsure) == (1, False)
     with pytest.raises(InputError, match="not a call of a drill"):

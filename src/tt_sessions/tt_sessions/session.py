@@ -170,7 +170,13 @@ class Session(BaseModel):
 
     @property
     def voids(self) -> list[Void]:
-        return sorted(self.record.voids, key=lambda void: void.time_s)
+        """Without those that a person has called since."""
+        judged = self.record.verdicts
+        called_s = [call.time_s for call in self.record.calls if call.id in judged] if judged else []
+        left = (
+            void for void in self.record.voids if all(abs(void.time_s - at_s) > 1e-3 for at_s in called_s)
+        )
+        return sorted(left, key=lambda void: void.time_s)
 
 
 def _text(value: Any) -> str:

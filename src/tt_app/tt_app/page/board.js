@@ -48,6 +48,9 @@ function showHealth() {
   }
   document.body.classList.toggle("dead", dead);
   document.body.classList.toggle("unscored", !state.score);
+  // The browser's own lists and pickers would cover the stop, and take the space bar.
+  const throwing = Boolean(state.drill) && state.drill.phase !== "idle";
+  for (const control of document.querySelectorAll(".screen :is(select, .picker)")) control.inert = throwing;
   $("controls").disabled = !link.live;
   stop.show(state);
 }

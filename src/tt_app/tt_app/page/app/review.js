@@ -14,7 +14,7 @@ const KEYS = {
   k: "play", s: "slow", ",": "frame-back", ".": "frame-on",
 };
 let [id, view, selected, adding] = [null, {}, null, false];
-let saving = Promise.resolve();
+let turns = Promise.resolve();
 
 const current = () => view.calls?.find((call) => call.id === selected);
 
@@ -53,25 +53,30 @@ function showResults() {
   showJudging();
 }
 
-/** One after another, so that each quick key press means the call that was next when it was made. */
-function judge(verdictOf) {
-  const saved = saving.then(async () => {
-    const [call, session] = [current(), id];
-    const missed = adding || call?.id < 0;
-    if (!(call || missed)) return;
-    const next = listed[listed.indexOf(call) + 1];
-    const subject = missed ? { time_s: adding ? film.timeS() : call.played_s } : { id: call.id };
-    const results = await post(`sessions/${session}/calls`, { ...subject, verdict: verdictOf(call) });
-    if (session !== id) return;
-    [selected, adding] = [results.judged, false];
-    Object.assign(view, results);
-    showResults();
-    // Checking the unsure calls, or confirming one after another, takes one key each.
-    if (!missed && next && (call.unsure ? next.unsure : verdictOf(call) === call.verdict)) pick(view.calls.find((one) => one.id === next.id));
-  });
-  saving = saved.catch(() => {});
-  return saved.then(() => {});
+/** After any correction that is being saved, so that quick presses have the effect of slow ones. */
+function inTurn(act) {
+  const done = turns.then(act);
+  turns = done.catch(() => {});
+  return done.then(() => {}); // a promise of its own, so that a failure reaches the notice
 }
+
+async function save(verdictOf) {
+  const [call, session] = [current(), id];
+  const missed = adding || call?.id < 0;
+  if (!(call || missed)) return;
+  const next = listed[listed.indexOf(call) + 1];
+  const subject = missed ? { time_s: adding ? film.timeS() : call.played_s } : { id: call.id };
+  const results = await post(`sessions/${session}/calls`, { ...subject, verdict: verdictOf(call) });
+  if (session !== id || $("review-screen").hidden) return;
+  [selected, adding] = [results.judged, false];
+  Object.assign(view, results);
+  showResults();
+  // Checking the unsure calls, or confirming one after another, takes one key each.
+  const goesOn = !missed && next && (call.unsure ? next.unsure : verdictOf(call) === call.verdict);
+  if (goesOn) pick(view.calls.find((one) => one.id === next.id) ?? current());
+}
+
+const judge = (verdictOf) => inTurn(() => save(verdictOf));
 
 function showProblem() {
   const busy = activity.jobs.some((job) => job.session === id && job.kind === "analyse");
@@ -124,16 +129,16 @@ export function show(session) {
 
 export const hide = film.unload;
 
-whenPicked(pick);
+whenPicked((call) => inTurn(() => pick(call)));
 $("confirm").onclick = () => judge((call) => call.verdict);
 $("remove-call").onclick = () => judge(() => "removed");
-$("add-call").onclick = () => {
+$("add-call").onclick = () => inTurn(() => {
   adding = !adding;
   film.pause();
   showJudging();
-};
-$("next-call").onclick = () => move(1);
-$("previous-call").onclick = () => move(-1);
+});
+$("next-call").onclick = () => inTurn(() => move(1));
+$("previous-call").onclick = () => inTurn(() => move(-1));
 $("review-report").onclick = () => showReport(`api/sessions/${id}/report`);
 $("analyse-now").onclick = () => post(`sessions/${id}/analyse`).then(poll);
 pickWith($("find-video"), $("found-video"), (files) => upload(files, async (uploads) => {
