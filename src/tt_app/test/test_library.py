@@ -83,7 +83,7 @@ def test_an_upload_carries_on_after_a_restart_and_gives_a_session_its_video_back
         assert (await page.ask("GET", session))["video"]["can_be_found"]
         await page.ask("POST", f"{session}/video", {"uploads": [waiting["id"]]})
         about = {"name": "clean.mp4", "size": clip.path.stat().st_size, "modified_ms": 1_700_000_000_000}
-        assert "in the library already" in (await page.ask("POST", "uploads", about))["error"]
+        assert "in the library already" in (await page.ask("POST", "uploads?new", about))["error"]
         return await page.ask("GET", session)
 
     assert visit(carry_on)["video"]["reels"][0]["name"] == "clean.mp4"

@@ -9,7 +9,7 @@ from tt_sessions.folder import PLAYABLE_FILE
 from tt_viz.footage import Footage, Reel
 
 # A browser seeks by decoding from the keyframe before. Past this many pixels, a click would feel slow.
-LONGEST_RUN_UP_PIXELS = 300e6
+LONGEST_RUN_UP_PIXELS = 150e6
 PACKETS_SAMPLED = 1200
 LATEST_FIRST_FRAME_S = 0.015
 

@@ -45,6 +45,7 @@ class ReplaysNode(TableNode):
             self._buffer.write_due(ended)
 
     def close(self) -> None:
+        self.drain()
         self._write(ended=True)
 
 

@@ -56,16 +56,17 @@ class Uploads:
     def received(self, upload: Upload) -> int:
         return self.file(upload).stat().st_size if self.file(upload).exists() else 0
 
+    def check_new(self, upload: Upload) -> None:
+        """Twice in the library, a video would count twice in a player's progress."""
+        for folder in self._library.scan().values():
+            changed_ns, size = stamp_of(folder / ADDED_FOLDER / upload.name)
+            if size == upload.size > 0 and abs(changed_ns / 1e6 - upload.modified_ms) < SAME_DATE_MS:
+                raise InputError(f"{upload.name} is in the library already")
+
     def begin(self, upload: Upload) -> int:
         """Returns how many bytes are already here."""
         if not upload.size:
             raise InputError(f"{upload.name} is empty")
-        for (
-            folder
-        ) in self._library.scan().values():  # twice there, it would count twice in a player's progress
-            changed_ns, size = stamp_of(folder / ADDED_FOLDER / upload.name)
-            if size == upload.size and abs(changed_ns / 1e6 - upload.modified_ms) < SAME_DATE_MS:
-                raise InputError(f"{upload.name} is in the library already")
         self._library.check_room(upload.size - self.received(upload), upload.name)
         self.file(upload).parent.mkdir(parents=True, exist_ok=True)
         self.file(upload).touch()

@@ -30,6 +30,8 @@ def _upload(request: web.Request) -> Upload:
 @routes.post("/api/uploads")
 async def begin(request: web.Request) -> web.StreamResponse:
     upload = Upload.model_validate_json(await request.read())
+    if "new" in request.query:
+        await asyncio.to_thread(request.app[STATE].uploads.check_new, upload)
     received = await asyncio.to_thread(request.app[STATE].uploads.begin, upload)
     return web.json_response({"id": upload.id, "received": received})
 

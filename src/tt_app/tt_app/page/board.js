@@ -98,7 +98,8 @@ export function showReport(address) {
 }
 
 async function editTable() {
-  const { table } = state;
+  const { table, score } = state;
+  editor.nameEnds(score?.names[0] ?? "Player", score?.mode === "match" ? score.names[1] : "Launcher");
   const corners = table && !table.problem && [0, 2, 4, 6].map((first) => table.corners.slice(first, first + 2));
   const known = corners ? { size: table.size, corners, launcher_side: table.launcher_side } : null;
   if (await editor.open(`snapshot.jpg?${Date.now()}`, known)) openDialog("table-editor");

@@ -132,7 +132,9 @@ export class CornerEditor {
     Object.assign(pen, { font: `700 ${13 * unit}px system-ui`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     this.#outline.ends?.forEach(([u, v], end, ends) => { // each name goes beyond its end line
       const [name, away] = [this.#names[end].slice(0, 16), Math.atan2(v - ends[1 - end][1], u - ends[1 - end][0])];
-      const place = [u + Math.cos(away) * (pen.measureText(name).width / 2 + 18 * unit), v + Math.sin(away) * 20 * unit];
+      const half = pen.measureText(name).width / 2;
+      const across = u + Math.cos(away) * (half + 18 * unit);
+      const place = [Math.max(half - margin, Math.min(across, width + margin - half)), v + Math.sin(away) * 20 * unit];
       Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#0d1420", lineWidth: 3 * unit });
       pen.strokeText(name, ...place);
       pen.fillText(name, ...place);

@@ -6,6 +6,7 @@ export const WORDS = { valid: "Valid", incorrect_landing: "Own half", out: "Out"
 const MARKS = { valid: "✓", incorrect_landing: "½", out: "✕", miss: "–" };
 const SPINS = { top: "topspin", back: "backspin", flat: "flat" };
 const SHOWN_LEFT = ["left", "near"]; // ends of the table, as the picture has them
+const MOST_LARGE_LETTERS = 20;
 const MOST_EARLIER_GAMES = 7;
 let announced = Infinity; // the id of the last call
 
@@ -16,6 +17,7 @@ export function seats(score) {
 
 function showCall(words, detail, colour) {
   setText("outcome", words);
+  $("outcome").classList.toggle("long", words.length > MOST_LARGE_LETTERS);
   $("outcome").style.color = colour ?? "";
   setText("detail", detail.filter(Boolean).join(" · "));
 }

@@ -61,7 +61,7 @@ function row(call) {
   const button = element("button", "", { className: "call", onclick: () => onPick(call), ariaCurrent: call.id === selected });
   button.style.borderColor = colourOf(call);
   const head = element("b", [call.title, call.words].filter(Boolean).join(": "));
-  head.append(...call.marks.map((mark) => element("span", mark, { className: `mark ${mark}` })));
+  head.append(...call.marks.flatMap((mark) => [" ", element("span", mark, { className: `mark ${mark}` })]));
   button.append(head, element("span", dotted(clock(call.played_s), ...call.details, call.zone), { className: "quiet" }));
   const item = element("div", "", { className: `item ${call.verdict}` });
   item.append(button, ...(["void", "removed"].includes(call.verdict) ? [] : [starButton(call)]));

@@ -75,7 +75,7 @@ export function show() {
 
 function add(files) {
   const player = $("added-player").value;
-  return upload(files, (uploads) => post("sessions", { uploads, player }).then(poll));
+  return upload(files, (uploads) => post("sessions", { uploads, player }).then(poll), { mustBeNew: true });
 }
 
 pickWith($("add-videos"), $("picked-videos"), add);

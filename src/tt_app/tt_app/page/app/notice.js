@@ -5,7 +5,7 @@ import { Problem } from "./api.js";
 /** It stays until it is closed, or the screen changes. `action` is a button's words and what it does. */
 export function tell(text, [words, act] = []) {
   $("notice").hidden = false;
-  $("notice-text").textContent = text;
+  $("notice-text").textContent = text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()); // but not a file's name
   Object.assign($("notice-action"), { hidden: !words, textContent: words, onclick: () => { clearNotice(); act(); } });
 }
 

@@ -20,9 +20,9 @@ const current = () => view.calls?.find((call) => call.id === selected);
 
 function pick(call) {
   [selected, adding] = [call.id, false];
+  film.playSpan(call.start_s, call.end_s);
   select(selected);
   showJudging();
-  film.playSpan(call.start_s, call.end_s);
   $("watching").scrollIntoView({ block: "nearest" }); // on a phone, the list is below it
 }
 

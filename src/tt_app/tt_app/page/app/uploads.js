@@ -23,7 +23,7 @@ async function send(file, { id, received }) {
 }
 
 /** Calls `use` with the ids of those that arrived whole. One that fails does not stop the others. */
-export async function upload(files, use) {
+export async function upload(files, use, { mustBeNew = false } = {}) {
   const [begun, arrived, problems] = [[], [], []];
   const note = (error) => {
     if (!(error instanceof Problem)) throw error;
@@ -31,7 +31,7 @@ export async function upload(files, use) {
     tell(problems.join("; "));
   };
   for (const file of files) {
-    const place = await post("uploads", { name: file.name, size: file.size, modified_ms: Math.max(file.lastModified, 0) }).catch(note);
+    const place = await post(mustBeNew ? "uploads?new" : "uploads", { name: file.name, size: file.size, modified_ms: Math.max(file.lastModified, 0) }).catch(note);
     if (place && !sending.has(place.id)) {
       sending.set(place.id, new AbortController());
       begun.push([file, place]);
