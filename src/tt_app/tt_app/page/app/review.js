@@ -81,7 +81,7 @@ const judge = (verdictOf) => inTurn(() => save(verdictOf));
 function showProblem() {
   const busy = activity.jobs.some((job) => job.session === id && job.kind === "analyse");
   const lost = view.calls && view.video.can_be_found;
-  const unscored = !view.calls && !busy && (view.problem ?? "This video has not been analysed.");
+  const unscored = !view.calls && !busy && (view.problem ? `This session cannot be read: ${view.problem}` : "This video has not been analysed.");
   const inPlay = view.in_play && "This session is still being played: correct it on its scoreboard.";
   const text = inPlay || unscored || (view.calls && view.video.problem) || (view.unfinished && !busy && "The analysis was broken off.");
   $("review-problem").hidden = !text;
