@@ -198,8 +198,9 @@ def test_each_node_is_killed_and_the_game_goes_on(graph, spy):
     node.until(lambda: len(table.truth) > fed + 1)  # one of them may have been the dead drill's
     node.until(lambda: (states[-1].phase, states[-1].count) == ("running", 100))
     node.until(lambda: states[-1].shots == len(table.outcomes) > len(kept))
+    shots = table.session["shots"]
     table.process.terminate()
-    shots = table.wait(status=1).session["shots"]
+    table.wait(status=1)
     assert table.log.count("restarting it") == 9
     assert np.ravel(table.session["table"]["corners"]).tolist() == dragged
     assert table.session["game_starts"] == [0]
