@@ -23,6 +23,7 @@ from tt_tracker.hypothesis import (
     X,
     Y,
     Z,
+    speed_of,
 )
 from tt_tracker.visibility import project
 
@@ -64,8 +65,7 @@ def propose(one: Record, found: Floats, matrix: Floats, model: Record, scores: F
     """Fill `scores` with each detection's match, or with zero if it is out of reach."""
     u, v, depth_m = project(matrix, one.mean[X], one.mean[Y], one.mean[Z])
     by_u, by_v = _slopes(matrix, 0, u, depth_m), _slopes(matrix, 1, v, depth_m)
-    speed = math.sqrt(one.mean[VX] ** 2 + one.mean[VY] ** 2 + one.mean[VZ] ** 2)
-    blur = (model.interval_s / 4 * speed * model.focal_px / depth_m) ** 2
+    blur = (model.interval_s / 4 * speed_of(one) * model.focal_px / depth_m) ** 2
     spread_u, spread_v = covariance_of(one, by_u, by_u) + blur, covariance_of(one, by_v, by_v) + blur
     for index in range(len(found)):
         wild = found[index, NOISE_PX] ** 2 * model.wild_variance

@@ -28,6 +28,8 @@ KINDS: dict[int, ContactKind] = {
 BEGINNINGS: dict[int, Literal["bounce", "hit", "net"]] = {TABLE: "bounce", RACKET: "hit", NET: "net"}
 PATH_STEP_S = 0.02
 FEWEST_SIGHTINGS = 3  # that say anything about a flight by themselves
+LONE_HIT_SHARE = 0.05  # of the hits that are real, for each sighting of fewer than those
+MISFIT = 11.0  # chi-squared over what the sightings allow, past which a fit's start is doubted
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,7 @@ class Chain:
             return self.add(fall, sightings, math.inf) + self.add(end, sightings[:0], math.inf)
         if end.kind == VANISH and start.kind == RACKET and len(own) < FEWEST_SIGHTINGS:
             # Some hit can explain any one or two stray detections.
-            self._start = replace(
-                start, probability=start.probability * self._model["wild_share"] * max(len(own), 1)
-            )
+            self._start = replace(start, probability=start.probability * LONE_HIT_SHARE * max(len(own), 1))
         links = []
         if start.kind == APPEAR and (rise := unseen.rise(fit, start, self._model)):
             links, self._start = [self._glimpse(rise)], rise
@@ -180,11 +180,11 @@ class Chain:
         arriving[:VX] -= PATH_STEP_S * end.state[VX:WX]
         filtered = anchor(end.time_s - PATH_STEP_S, arriving, end.sigma * self._model["filter_doubt"])
         anchored = self._solved(fit, rows, start_anchor, filtered)
-        if anchored.cost < 2 * len(rows) + self._model["margin_nats"]:
+        if anchored.cost < 2 * len(rows) + MISFIT:
             return anchored
         # The flight before may have been put at the wrong depth, and this one must not follow it there.
         freed = self._solved(fit, rows, filtered)
-        return freed if freed.cost + self._model["margin_nats"] < anchored.cost else anchored
+        return freed if freed.cost + MISFIT < anchored.cost else anchored
 
     def _checked_touch(self, touch: Committed, before: Floats, after: Floats) -> Committed:
         """The filter can take a ball's swerve for a graze of the net. A touch must beat one whole flight."""

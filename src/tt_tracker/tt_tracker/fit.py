@@ -15,6 +15,7 @@ from tt_core.events import Spin
 from tt_core.physics import DRAG_PER_M
 from tt_core.table import BALL_RADIUS_M, Floats
 from tt_tracker.hypothesis import WX
+from tt_tracker.likely_flight import prior_of
 from tt_tracker.residuals import (
     BOUNCE_VALUES,
     DRAG,
@@ -27,7 +28,6 @@ from tt_tracker.residuals import (
     X,
     Z,
     errors,
-    prior_of,
     slopes,
     trace,
     weighed,

@@ -52,6 +52,11 @@ U, V, WIDTH, HEIGHT, SCORE, NOISE_PX, CLUTTER, MARGIN = range(8)
 
 
 @kernel
+def speed_of(one: Record) -> float:
+    return np.sqrt(one.mean[VX] ** 2 + one.mean[VY] ** 2 + one.mean[VZ] ** 2)
+
+
+@kernel
 def add_contact(one: Record, kind: int, time_s: float, back_s: float) -> None:
     """Note a contact that happened `back_s` before the present state."""
     index = one.pending

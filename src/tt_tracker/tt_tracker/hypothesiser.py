@@ -12,9 +12,6 @@ from tt_tracker.hypothesis import (
     APPEAR,
     MARGIN,
     NONE,
-    VX,
-    VY,
-    VZ,
     Record,
     Records,
     U,
@@ -24,13 +21,9 @@ from tt_tracker.hypothesis import (
     Z,
     add_contact,
     end,
+    speed_of,
 )
 from tt_tracker.visibility import is_behind_table, log_unseen, visibility
-
-
-@kernel
-def _speed(one: Record) -> float:
-    return math.sqrt(one.mean[VX] ** 2 + one.mean[VY] ** 2 + one.mean[VZ] ** 2)
 
 
 @kernel
@@ -74,14 +67,14 @@ def extend(
         is_swift = (
             parent.is_chosen
             and not (parent.is_ball or parent.is_over)
-            and _speed(parent) > model.other_speed_mps
+            and speed_of(parent) > model.other_speed_mps
         )
         is_track = parent.sightings > 1  # a lone detection that is not followed up at once is only clutter
         if parent.is_over or (is_track and gap_s < step_s * 1.001):
             children[count] = parent
             if not parent.is_over:
                 children[count].score += math.log(
-                    model.stop_per_s * step_s if parent.is_ball else model.other_share
+                    model.stop_per_s * step_s if parent.is_ball else model.other_ends
                 )
                 end(children[count])
                 children[count].margin += is_swift * model.birth_nats

@@ -8,7 +8,7 @@ from tt_core.kernel import kernel
 from tt_core.physics import DRAG_PER_M, GRAVITY_MPS2, MAGNUS, fly, rebound
 from tt_core.table import Floats, Vector
 from tt_tracker.gaussian import transform
-from tt_tracker.hypothesis import SIZE, VX, VY, VZ, WX, WY, WZ, Record, X, Y, Z
+from tt_tracker.hypothesis import SIZE, VX, VY, VZ, WX, WY, WZ, Record, X, Y, Z, speed_of
 
 
 @kernel
@@ -25,7 +25,7 @@ def _shake(one: Record, power: float, step_s: float) -> None:
 def flight(one: Record, step_s: float, model: Record) -> None:
     mean = one.mean
     velocity, spin = (mean[VX], mean[VY], mean[VZ]), (mean[WX], mean[WY], mean[WZ])
-    speed = math.sqrt(velocity[0] ** 2 + velocity[1] ** 2 + velocity[2] ** 2) + 1e-9
+    speed = speed_of(one) + 1e-9
     slopes = np.eye(SIZE)
     for row in range(3):
         slopes[row, VX + row] = step_s

@@ -26,6 +26,7 @@ class Priors:
     clutter_memory_s: float = 4.0  # players move on
     clutter_cell_m: float = 0.3  # about as far as a hand strays
     other_share: float = 0.5  # of false detections, which begin a smooth track: a hand, a shoe, a logo
+    other_ends: float = 0.5  # the chance that such a track is over after any one detection
     rolling_share: float = 0.4  # and which begin a ball that rolls or is carried
     rolling_sway: float = 0.15  # how much that changes its velocity, against the others
     other_speed_mps: float = 1.3  # the spread of such a thing's velocity

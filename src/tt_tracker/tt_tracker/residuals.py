@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tt_core.kernel import kernel
-from tt_core.physics import DRAG_PER_M, fly, rebound, spin_vector
+from tt_core.physics import fly, rebound, spin_vector
 from tt_core.table import HALF_LENGTH_M, HALF_WIDTH_M, NET_HALF_WIDTH_M, NET_HEIGHT_M, Floats
 from tt_tracker.sightings import NOISE, SEEN_U, SEEN_V, TIME
 from tt_tracker.visibility import project
@@ -16,6 +16,8 @@ VALUES = KICK + 3
 FREE_VALUES = np.arange(X, KICK)
 BOUNCE_VALUES = np.delete(np.arange(VALUES), Z)
 ROBUST = 8.0  # squared errors count less and less past this
+INTO_TABLE_M, INTO_NET_M = 0.025, 0.035  # how deep a path goes in for one standard deviation
+SLOWEST_FALL_MPS, TOO_SLOW_MPS = 0.6, 0.1  # only a falling ball bounces
 # A typical step in each value, which shapes the solver's trust region.
 SCALES = np.array([0.01, 0.1, 0.1, 0.1, 1, 1, 1, 50, 50, 50, 0.02, 0.3, 0.3, 0.3])
 
@@ -92,9 +94,9 @@ def errors(
         for value in range(6):
             out[first + value] *= _softening(squared)
     table, net = _trespass_m(places)
-    out[-3], out[-2] = table / 0.025, net / 0.035
+    out[-3], out[-2] = table / INTO_TABLE_M, net / INTO_NET_M
     if bounces:
-        out[-1] = max(state[VZ] + 0.6, 0.0) / 0.1  # only a falling ball bounces
+        out[-1] = max(state[VZ] + SLOWEST_FALL_MPS, 0.0) / TOO_SLOW_MPS
     return out
 
 
@@ -138,17 +140,3 @@ def weighed(
         seen[5, index] = math.hypot(noise, pace * 1e3 * timing_s)
         seen[6, index] = noise
     return seen
-
-
-def prior_of(start: Floats, bounces: bool) -> Floats:
-    """Means and standard deviations. A fixed value takes its mean from `start`."""
-    speed = min(math.hypot(start[VX], start[VY]), 15.0)
-    prior = np.zeros((2, VALUES))
-    prior[:, T] = start[T], 10.0
-    prior[:, X : Z + 1] = (0, 0, start[Z] if bounces else 0.25), (3, 2, 1) if bounces else (1.5, 0.5, 0.5)
-    prior[:, VX : VZ + 1] = (0, 0, -2.5 * bounces), (8, 0.7 + 0.17 * speed, 2.5)
-    # Spins of real strokes: mostly topspin, and more of every kind on a faster ball.
-    prior[:, TOP : AXIAL + 1] = (12 * speed, 0, 0), (30 + 20 * speed, 15 + 9 * speed, 15 + 9 * speed)
-    prior[:, DRAG] = DRAG_PER_M, 0.02
-    prior[1, KICK:] = 0.2 + 0.06 * speed, 0.12 + 0.03 * speed, 0.12 + 0.03 * speed
-    return prior

@@ -132,8 +132,9 @@ def _step(
 
 
 class Search:
-    def __init__(self, calibration: Calibration, settings: TrackerSettings, priors: Priors) -> None:
+    def __init__(self, calibration: Calibration, settings: TrackerSettings) -> None:
         self._camera = camera = calibration.camera
+        priors = Priors()
         width, height = calibration.size
         cell_px = priors.clutter_cell_m * float(camera.ball_px(np.zeros(3))) / (2 * BALL_RADIUS_M)
         edges_m = camera.plane_sigma_m(np.zeros(3), priors.corner_px)

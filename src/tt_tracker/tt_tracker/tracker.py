@@ -16,7 +16,6 @@ from tt_tracker.forecast import ball_state
 from tt_tracker.hearing import Hearing
 from tt_tracker.hindsight import Hindsight
 from tt_tracker.hypothesis import APPEAR, SCORE, VANISH
-from tt_tracker.priors import Priors
 from tt_tracker.search import Commitment, Search
 from tt_tracker.settings import TrackerSettings
 
@@ -44,7 +43,7 @@ class Tracker:
         """Without `every_frame`, frames with no detection are left out and gaps mean nothing."""
         self._calibration, self._every_frame = calibration, every_frame
         self.launcher_side = calibration.launcher_side  # of the results; it may be set to the opposite end
-        self._search = Search(calibration, settings, Priors())
+        self._search = Search(calibration, settings)
         self._births = Births(self._search.model)
         self._hearing, self._hindsight = Hearing(), Hindsight()
         self._first_ball = first_ball  # a ball's number counts on from this by its first detection's
