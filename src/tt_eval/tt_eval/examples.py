@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tt_analysis import pipeline
 from tt_analysis.analysis import start
@@ -27,7 +28,7 @@ from tt_sessions.timeline import Event
 from tt_sim.world import TrueShot
 
 Rng = np.random.Generator
-Keeps = Callable[[float, Floats], Floats]  # which of a frame's boxes are left
+Keeps = Callable[[float, Floats], NDArray[np.bool_]]  # which of a frame's boxes are left
 THINNED = 0.35
 GAP_EVERY_S, GAPS_S = 2.0, (0.15, 0.5)
 BODY_M = np.array([0.35, 0.8])  # half its width and height
@@ -69,7 +70,7 @@ def _thinned(_: Calibration, rng: Rng) -> Keeps:
 def _with_gaps(_: Calibration, rng: Rng) -> Keeps:
     gaps_s = deque([(-math.inf, 0.0)], 1)
 
-    def keeps(time_s: float, boxes: Floats) -> Floats:
+    def keeps(time_s: float, boxes: Floats) -> NDArray[np.bool_]:
         while gaps_s[0][1] <= time_s:
             start_s = gaps_s[0][1] + rng.exponential(GAP_EVERY_S)
             gaps_s.append((start_s, start_s + rng.uniform(*GAPS_S)))
