@@ -38,7 +38,7 @@ def test_whole_points_with_no_option(data):
 
 
 def test_a_rally_with_a_robot_has_no_fault(data, tmp_path):
-    job = Job(PipelineParameters().changed(table={"launcher_side": "left"}), {})
+    job = Job(PipelineParameters().changed(table={"launcher_side": "left"}), {"mode": "drill"})
     session = analyze_into(data / "amateur" / "robot-partner-1.mp4", tmp_path, job)
     outcomes = [shot.outcome for shot in session.shots if shot.time_s < session.duration_s - 2]
     assert len(outcomes) > 5

@@ -24,7 +24,8 @@ from tt_scoring.odds import ODDS, ODDS_FILE, Odds
 STEP_NATS, STEP_FACTOR = 0.5, 1.2
 PRIOR_STEPS = 0.5  # the standard deviation of a value about the one that the fit starts from
 LEAST_DOUBT = 0.005  # labels are wrong that often
-UNCALLED_NATS = 3.0  # a ball that gets no call is less bad than one that is surely wrong
+# A wrong or missing call costs this on top of its doubt, since the score counts it whatever its confidence.
+MISTAKE_NATS = 2.3
 
 
 def _numbers(content: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
@@ -59,10 +60,10 @@ def _judged(example: Example, odds: Odds) -> Iterator[tuple[Shot | Point | None,
 def loss_nats(example: Example, odds: Odds) -> float:
     nats = 0.0
     for call, is_right in _judged(example, odds):
-        if call is None:
-            nats += UNCALLED_NATS
-        elif is_right is not None:
-            nats -= math.log(max(call.confidence if is_right else 1 - call.confidence, LEAST_DOUBT))
+        if is_right is not None:
+            confidence = call.confidence if call else 0.5
+            nats -= math.log(max(confidence if is_right else 1 - confidence, LEAST_DOUBT))
+            nats += MISTAKE_NATS * (not is_right)
     return nats
 
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from scipy.special import logsumexp, softmax
+import numpy as np
 
 from tt_core.events import TrackerUpdate
 from tt_core.table import OPPOSITE, Side
@@ -63,7 +63,8 @@ class Guess:
             Setup("match", usual),
         ]
         setups = [setup for setup in setups if mode in (None, setup.mode)]
-        return dict(zip(setups, softmax([self._nats(setup) for setup in setups]).tolist(), strict=True))
+        nats = np.array([self._nats(setup) for setup in setups])
+        return dict(zip(setups, np.exp(nats - np.logaddexp.reduce(nats)).tolist(), strict=True))
 
     def _nats(self, setup: Setup) -> float:
         end, nats = 1 if setup.launcher_side == self._side else -1, []
@@ -75,7 +76,7 @@ class Guess:
                 + sum(_log_rising(usual[sending], count) for sending, count in self._sent.items())
                 - _log_rising(sum(usual.values()), self.balls)
             )
-        return float(logsumexp(nats))
+        return float(np.logaddexp.reduce(nats))
 
 
 def _log_rising(start: float, count: int) -> float:

@@ -119,3 +119,9 @@ def test_progress_is_by_date_for_one_player_however_the_name_was_typed():
     ]
     assert [along for along, _ in drills.points("share")] == pytest.approx([0.5 / 11, 10.5 / 11])
     assert (drills.ticks[0], drills.ticks[-1]) == ((0.5 / 11, "1 Mar 2027"), (10.5 / 11, "11 Mar 2027"))
+
+
+def test_a_session_that_the_app_has_deleted_is_no_part_of_the_progress(library):
+    shutil.copytree(library / "a", library / ".app" / "deleted" / "1" / "session")
+    page, _ = report_on([library], library)
+    assert "Progress over 2 sessions" in page.read_text()

@@ -49,10 +49,18 @@ def progress_report(sessions: list[tuple[str, Summary]], left_out: list[InputErr
     return _templates().get_template("progress.html").render(rows=rows, series=series, left_out=left_out)
 
 
+def _shown_in(folder: Path) -> list[Path]:
+    """Not those in hidden folders, where the app keeps deleted sessions."""
+    files = sorted(folder.rglob(SESSION_FILE))
+    return [
+        file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+
+
 def _session_files(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
-        if not (found := sorted(path.rglob(SESSION_FILE)) if path.is_dir() else [path]):
+        if not (found := _shown_in(path) if path.is_dir() else [path]):
             raise InputError(f"{path} holds no {SESSION_FILE}")
         files += [file.resolve() for file in found]
     return list(dict.fromkeys(files))
