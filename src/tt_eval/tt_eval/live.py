@@ -69,7 +69,7 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
             threading.Thread(target=_follow_output, args=(graph,), daemon=True).start()
             os.environ.update(dds.Network(Path(scratch), []).environment(sends_pictures=False))
             rclpy.init()
-            node = rclpy.create_node("stopwatch", namespace=NAMESPACE)
+            node = rclpy.create_node("stopwatch", namespace=NAMESPACE, start_parameter_services=False)
 
             def on_frame(message: DetectionArray) -> None:
                 if not message.blind:

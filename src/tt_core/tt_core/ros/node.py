@@ -15,6 +15,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from pydantic import ValidationError
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -43,6 +44,16 @@ class TableNode(Node):
         self.frames = Frames.of(self.get_namespace())
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # runs when simulated time does not
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+
+    # By default rclpy adds two event handlers to each topic, and goes through them all for every message.
+    # They only warn of a QoS or type that does not match, which the node at the other end does too.
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*arguments, **options)
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Any:
+        options.setdefault("event_callbacks", SubscriptionEventCallbacks(use_default_callbacks=False))
+        return super().create_subscription(*arguments, **options)
 
     def read_settings(
         self,
