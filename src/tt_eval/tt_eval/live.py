@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,16 @@ import aiohttp
 import numpy as np
 import rclpy
 import yaml
+from rclpy.serialization import deserialize_message
 
 from tt_bringup import dds
 from tt_core.ros import qos
 from tt_core.stamps import seconds
+from tt_core.table import Floats
 from tt_msgs.msg import BallStateArray, DetectionArray, Shot
 
 NAMESPACE, ROUNDS, SETTLE_S = "bench", 5, 4.0
+Arrivals = list[tuple[float, bytes]]
 
 
 async def _watch_page(url: str) -> None:
@@ -38,16 +42,23 @@ def _follow_output(graph: subprocess.Popen[str]) -> None:
             threading.Thread(target=asyncio.run, args=(_watch_page(url[1]),), daemon=True).start()
 
 
-def _timed(message: Any) -> tuple[float, float]:
-    """Its stamp, and how long after that it has arrived."""
-    stamp_s = seconds(message.header.stamp)
-    return stamp_s, time.time() - stamp_s
+def _timed(arrivals: Arrivals, kind: type, counts: Callable[[Any], object]) -> Floats:
+    """Rows of a message's stamp and how long after that it arrived."""
+    messages = ((time_s, deserialize_message(data, kind)) for time_s, data in arrivals)
+    stamps_s = [(seconds(one.header.stamp), time_s) for time_s, one in messages if counts(one)]
+    return np.reshape([(stamp_s, time_s - stamp_s) for stamp_s, time_s in stamps_s], (-1, 2))
+
+
+def _listen(node: Any, kind: type, topic: str) -> Arrivals:
+    """The messages are read afterwards, so that the stopwatch takes little from the graph."""
+    arrivals: Arrivals = []
+    node.create_subscription(
+        kind, topic, lambda data: arrivals.append((time.time(), data)), qos.EVENTS, raw=True
+    )
+    return arrivals
 
 
 def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
-    frames: list[tuple[float, float]] = []  # stamp, delay
-    states: list[tuple[float, float]] = []
-    calls_s: list[float] = []
     with tempfile.TemporaryDirectory() as scratch:
         params = Path(scratch, "params.yaml")
         params.write_text(
@@ -70,22 +81,8 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
             os.environ.update(dds.Network(Path(scratch), []).environment(sends_pictures=False))
             rclpy.init()
             node = rclpy.create_node("stopwatch", namespace=NAMESPACE, start_parameter_services=False)
-
-            def on_frame(message: DetectionArray) -> None:
-                if not message.blind:
-                    frames.append(_timed(message))
-
-            def on_states(message: BallStateArray) -> None:
-                if message.balls:  # frames with none are quicker, and nobody waits for them
-                    states.append(_timed(message))
-
-            def on_shot(message: Shot) -> None:
-                if not np.isnan(message.landing.x):
-                    calls_s.append(_timed(message)[1])
-
-            node.create_subscription(DetectionArray, "detections", on_frame, qos.EVENTS)
-            node.create_subscription(BallStateArray, "ball_states", on_states, qos.EVENTS)
-            node.create_subscription(Shot, "shots", on_shot, qos.EVENTS)
+            detections = _listen(node, DetectionArray, "detections")
+            balls, shots = _listen(node, BallStateArray, "ball_states"), _listen(node, Shot, "shots")
             executor = rclpy.executors.SingleThreadedExecutor()
             executor.add_node(node)
             while graph.poll() is None:
@@ -93,9 +90,13 @@ def measure_live(size: tuple[int, int], rate_hz: int, out: Path) -> str:
             rclpy.shutdown()
         os.environ.clear()
         os.environ.update(before)
-    settled = np.array([frame for frame in frames if frame[0] > frames[0][0] + SETTLE_S])
+    frames = _timed(detections, DetectionArray, lambda one: not one.blind)
+    # Frames with no ball are quicker, and nobody waits for them.
+    states = _timed(balls, BallStateArray, lambda one: one.balls)
+    calls_s = _timed(shots, Shot, lambda one: not np.isnan(one.landing.x))[:, 1].tolist()
+    settled = frames[frames[:, 0] > frames[0, 0] + SETTLE_S]
     share = (len(settled) - 1) / (np.ptp(settled[:, 0]) * rate_hz)
-    states_s = [delay_s for stamp_s, delay_s in states if stamp_s >= settled[0, 0]]
+    states_s = states[states[:, 0] >= settled[0, 0], 1].tolist()
     frame_ms, state_ms, call_ms = (
         1000 * np.percentile(one, 95) for one in (settled[:, 1], states_s or [np.nan], calls_s or [np.nan])
     )

@@ -192,3 +192,10 @@ def test_an_unseen_drop_at_the_line_is_less_sure_than_one_far_out():
         ("out", True),
         ("out", False),
     ]
+
+
+@pytest.mark.parametrize("outcome", ["valid", "incorrect_landing"])
+def test_a_landing_on_either_half_is_called_at_once(outcome):
+    contacts = tuple(SHOTS[outcome])
+    update = TrackerUpdate(contacts[-1].time_s + 0.06, contacts[-1].time_s - 0.1, contacts=contacts)
+    assert told(Referee(DRILL, "right").update(update)) == [outcome]

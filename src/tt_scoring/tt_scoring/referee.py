@@ -154,7 +154,8 @@ class Referee:
             weights.pop(None, None)  # the doubt remains in the total
         result = max(weights, key=lambda one: weights[one])
         best = next(one for one in rivals if verdict.result(one) == result)
-        is_clear = best.ending == "landed" and weights[result] > SURE * total
+        is_landing = best.ending == "landed" or (best.ending == "own_half" and best.last.seen)
+        is_clear = is_landing and not self._game.is_served and weights[result] > SURE * total
         is_closed = going < CLOSED * total and time_s > best.last.time_s
         return (best, weights[result] / total) if is_final or is_clear or is_closed else None
 
