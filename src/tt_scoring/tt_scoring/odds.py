@@ -1,6 +1,6 @@
 """What play makes likely. Nats are against the same contacts being idle play or stray balls.
 
-The values are in `odds.yaml`, which `tt fit` writes. Those that are not in nats are positive.
+The values are in `odds.yaml`, and `tt fit` can refit them. Those that are not in nats are positive.
 """
 
 import math
