@@ -8,9 +8,9 @@ import sys
 import pytest
 
 # The real command, except that after its 100th frame it waits for a line on its input.
-# It polls, because a signal that comes just before a blocking read is not handled until the read ends.
 HELD = """
-import select, sys
+import signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
 from tt_cli.main import main
 from tt_sessions.folder import Folder
 add = Folder.add
@@ -18,8 +18,7 @@ def held(folder, detections):
     add(folder, detections)
     if getattr(detections, "frame", None) == 100:
         print("held", flush=True)
-        while not select.select([sys.stdin], [], [], 0.1)[0]:
-            pass
+        sys.stdin.readline()
 Folder.add = held
 main()
 """
